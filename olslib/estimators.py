@@ -7,7 +7,7 @@ import numpy as np
 from olslib import inputs, solver
 from olslib.fit import Fit, LinearFit
 from olslib.inputs import Array, Data, Design, InputError, quoted
-from olslib.solver import EPSILON, TOLERANCE, Restated, blocks, orthonormal, refine, triangle
+from olslib.solver import Restated, blocks, fit_together, orthonormal, refine, triangle
 
 
 def ols(
@@ -54,23 +54,15 @@ def ols(
 
 def sandwich(design: Design, X: Restated | Array, T: Array, e: Array) -> Array:
     """V = (X'X)⁻¹ (Σ e_i² x_i x_i') (X'X)⁻¹ (14.5), returned as an L with V = LL'."""
-    e = design.w * e  # with weights, each term is w_i e_i x_i
     bread = T @ T.T  # (X'X)⁻¹ (9.9)
-    h = np.concatenate([np.square(X[rows] @ T).sum(axis=1) for rows in blocks(len(e))])  # (7.12)
-    one_minus_h = 1 - design.w * h
-    for i in np.flatnonzero(one_minus_h < 0.01):  # e_i and 1 - h_i have lost digits here
-        P_row = X[:] @ (T @ (X[i : i + 1] @ T).ravel())
-        P_row[i] = 0
-        one_minus_h[i] = design.w @ P_row**2 / h[i]  # (7.13)
-        e[i] = -(P_row @ e) / h[i]  # because Pe = 0
-    if design.cov in ("HC2", "HC3"):
-        remedy = f'{design.cov} would divide by 1 - h = 0. Drop the row, or use cov="HC1".'
-        inputs.refuse(one_minus_h < 1e-20, None, "X has leverage one", remedy)
+    e, one_minus_h = solver.residuals_and_leverage(design, X, T, e)  # with weights, e_i is w_i e_i
     if design.groups is None:
         R = triangle(X, e / np.sqrt(shrinkage(design, one_minus_h)))
     else:  # one term for each cluster (14.9)
-        sums = np.column_stack([np.bincount(design.groups, e * x) for x in X[:].T])
         n, k, G = design.n, design.k, design.clusters or 0
+        sums = np.zeros((design.groups.max() + 1, k))
+        for rows in blocks(len(e)):
+            np.add.at(sums, design.groups[rows], X[rows] * e[rows, None])
         R = triangle(sums, np.ones(len(sums))) * np.sqrt(G / (G - 1) * (n - 1) / (n - k))
     return bread @ R.T  # the meat is R'R, so LL' = bread · meat · bread
 
@@ -102,12 +94,12 @@ def iv(
     design = Design(X, y, intercept, weights, cov, groups)
     instruments = Design(Z, y, intercept, weights, cov, groups, role="Z")
     inputs.same_rows({"X": design.X, "Z": instruments.X}, {"X": X, "Z": Z})
-    if instruments.k < design.k:
-        raise InputError("Z needs at least as many columns as X. Add X's exogenous columns to it.")
-    plain = ols(X, y, intercept=intercept, weights=weights)
-    X, Z = orthonormal(design), orthonormal(instruments)  # these columns keep the digits
-    A = plain._T  # and this turns their coefficients into those of the original columns
     n, k, w = design.n, design.k, design.w
+    if instruments.k < k:
+        raise InputError("Z needs at least as many columns as X. Add X's exogenous columns to it.")
+    # To keep the digits, X and Z are made orthonormal, and y gives up its OLS fit until the end.
+    plain = ols(X, y, intercept=intercept, weights=weights)
+    X, Z, y, A = orthonormal(design), orthonormal(instruments), plain.residuals, plain._T
     first_stage = Z.T * w @ X  # (Z'Z)⁻¹Z'X, since Z'Z = I
     _, correlations, directions = np.linalg.svd(first_stage)
     if correlations[-1] < 1e-10:
@@ -116,13 +108,11 @@ def iv(
         raise InputError(f"The first stage is zero for {quoted(names)}. Find relevant instruments.")
     X_hat = Z @ first_stage
     T = directions.T / correlations  # (X̂'X̂)⁻¹ = TT'
-    # (16.12) turns the OLS fitted values into the OLS b, so only the residuals need go through it.
-    change = T @ (T.T @ (X_hat.T @ (w * plain.residuals)))
-    b = plain.coef + A @ change
-    e = plain.residuals - X @ change
+    b = T @ (T.T @ (X_hat.T @ (w * y)))  # (16.12)
+    e = y - X @ b
     sigma = np.sqrt(e @ (w * e) / max(n - k, 1))
     L = sigma * T if design.cov == "classical" or n == k else sandwich(design, X_hat, T, e)
-    return Fit("2SLS", design, b, e, A @ T, sigma, A @ L)
+    return Fit("2SLS", design, plain.coef + A @ b, e, A @ T, sigma, A @ L)
 
 
 def leverage(X: Data, *, intercept: bool = True) -> Array:
@@ -155,10 +145,9 @@ def ols_many(X: Data, Y: Data, *, intercept: bool = True, cov: str = "classical"
     design = Design(X if shared else X[0], Y[0], intercept, cov=cov)
     n, k = design.n, design.k
     stack = design.X[None] if shared else inputs.numbers(X, "X")
-    coef, se, sigma = np.empty((len(Y), k)), np.empty((len(Y), k)), np.empty(len(Y))
-    for fits in blocks(len(Y), 50_000 // (n * k) + 1):
-        batch = stack if shared else stack[fits]
-        coef[fits], se[fits], sigma[fits] = _fit_together(design, batch, Y[fits])
+    batches = blocks(len(Y), 50_000 // (n * k) + 1)
+    parts = [fit_together(design, stack if shared else stack[i], Y[i], shrinkage) for i in batches]
+    coef, se, sigma = map(np.concatenate, zip(*parts, strict=True))
     for i in np.flatnonzero(np.isnan(sigma)):
         try:
             fit = ols(X if shared else X[i], Y[i], intercept=intercept, cov=cov)
@@ -169,36 +158,6 @@ def ols_many(X: Data, Y: Data, *, intercept: bool = True, cov: str = "classical"
             se[i], sigma[i] = fit.se, fit.sigma
     errors = {"se": se, "sigma": sigma} if n > k else {}
     return SimpleNamespace(names=design.names, coef=coef, n=n, df_resid=n - k, **errors)
-
-
-@np.errstate(all="ignore")
-def _fit_together(design: Design, stack: Array, Y: Array) -> tuple[Array, Array, Array]:
-    """b, se and σ̂ for a stack of regressions. σ̂ is NaN for those that may be short of digits."""
-    Xt = np.ones((len(stack), design.k, design.n))
-    Xt[:, design.intercept :] = stack.mT
-    centre = design.intercept * np.vecdot(Xt, Xt[:, :1]) / design.n
-    centre[:, 0] = 0
-    Xt -= centre[:, :, None]
-    y_centre = design.intercept * Y[:, :1]  # any value among the data will do
-    Y = Y - y_centre
-    T, _, condition = solver.by_cholesky(np.vecdot(Xt[:, None], Xt[:, :, None]), centre)
-    Qt = T.mT @ Xt
-    Qty = np.vecdot(Qt, Y[:, None])
-    T[:, :1] -= centre[:, None] @ T  # undoing the centring moves only the intercept
-    b = np.vecdot(T, Qty[:, None])  # TQ'y = (X'X)⁻¹X'y
-    b[:, :1] += y_centre
-    e = Y - (Qty[:, None] @ Qt)[:, 0]
-    sigma = np.sqrt(np.vecdot(e, e) / (design.n - design.k or np.nan))
-    reach = np.sqrt(np.vecdot(T, T))  # the roots of the diagonal of (X'X)⁻¹
-    se = sigma[:, None] * reach
-    if design.cov != "classical":
-        one_minus_h = 1 - (Qt**2).sum(axis=1)
-        one_minus_h[one_minus_h < 0.01] = np.nan  # leave these fits to `ols`
-        se = np.sqrt(np.vecdot((T @ Qt) ** 2, (e**2 / shrinkage(design, one_minus_h))[:, None]))
-    error = (4 * EPSILON * condition**2 * np.sqrt(np.vecdot(Y, Y)))[:, None] * reach
-    scale = np.minimum(np.maximum(abs(b), se), se * np.sqrt(design.n))  # so e has digits too
-    is_sound = (condition < solver.WORST_CONDITION) & (error < TOLERANCE * scale).all(axis=1)
-    return np.where(abs(b) > error, b, 0), se, np.where(is_sound, sigma, np.nan)
 
 
 def lad(X: Data, y: Data, *, intercept: bool = True, quantile: float = 0.5) -> LinearFit:

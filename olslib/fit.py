@@ -141,10 +141,8 @@ class Fit(LinearFit):
             if rank == q:
                 F = float(z @ z / q)
                 return FTest(F, float(fdtrc(q, self.df_test, F)), q, self.df_test)
-        raise InputError(
-            "These restrictions cannot be tested, because RVR' is singular: a row of R is zero or "
-            "repeats the others, the residuals are zero or cancel, or there are too few clusters."
-        )
+        why = "a row of R adds nothing, residuals vanish or cancel, or there are too few clusters"
+        raise InputError(f"These restrictions cannot be tested, because RVR' is singular: {why}.")
 
     def _se_of(self, A: Array | None) -> Array:
         """The standard errors of Ab (11.10), or of b. NaN where the sandwich's terms cancel."""

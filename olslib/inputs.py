@@ -42,11 +42,10 @@ class Design:
         self.X, names = columns(X, role)  # with no ones, and perhaps the caller's own memory
         if intercept and "intercept" in names:
             raise InputError(f'{role} has a column "intercept". Rename it, or use intercept=False.')
-        self.intercept = bool(intercept)
+        self.intercept, self.weighted = bool(intercept), weights is not None
         self.names = ("intercept", *names) if intercept else names
         self.given_X, self.y_name = X, name_of(y, "y")
         self.y = np.ones(len(self.X)) if y is NO_Y else column(y, "y")
-        self.weighted = weights is not None
         self.w = checked_weights(weights) if self.weighted else np.ones(len(self.X))
         self.groups = None if groups is None else _cluster_numbers(groups)
         checked = {role: self.X, "y": self.y, "weights": self.w, "groups": self.groups}
@@ -137,10 +136,9 @@ def columns(data: Data, role: str) -> tuple[Array, tuple[str, ...]]:
     values = numbers(data, role)
     if values.ndim > 2:
         raise InputError(f"{role} has shape {values.shape}. Give a table of rows and columns.")
-    letter = role[0].lower()
-    if values.size == len(values):
-        return values.reshape(-1, 1), (letter,)
-    return values, tuple(f"{letter}{j + 1}" for j in range(values.shape[1]))
+    values, letter = values.reshape(len(values), -1), role[0].lower()
+    names = tuple(f"{letter}{j + 1}" for j in range(values.shape[1]))
+    return values, (letter,) if len(names) == 1 else names
 
 
 def column(data: Data, role: str) -> Array:

@@ -1,12 +1,12 @@
 """How the digits are kept (chapter 9), so that the other files can write formulas as printed."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from math import fsum, sqrt
 
 import numpy as np
 from numpy.linalg import inv, norm
 
-from olslib.inputs import Array, Design, InputError, quoted
+from olslib.inputs import Array, Design, InputError, quoted, refuse
 
 EPSILON = 2.0**-52
 TOLERANCE = 1e-11  # the relative error allowed in a coefficient or a standard error
@@ -183,6 +183,51 @@ def _centred(X: Array, centre: Array) -> Array:
     np.subtract(X.T, centre[ones:, None], out=copy.T[ones:])
     copy[:, :ones] = 1
     return copy
+
+
+def residuals_and_leverage(design: Design, X: Restated | Array, T: Array, e: Array) -> tuple:
+    """We and 1 - h. Near a leverage of one both lose digits, and are found from P instead."""
+    h = np.concatenate([np.square(X[rows] @ T).sum(axis=1) for rows in blocks(len(e))])  # (7.12)
+    e, one_minus_h = design.w * e, 1 - design.w * h
+    for i in np.flatnonzero(one_minus_h < 0.01):
+        P_row = X[:] @ (T @ (X[i : i + 1] @ T).ravel())
+        P_row[i] = 0
+        one_minus_h[i] = design.w @ P_row**2 / h[i]  # (7.13)
+        e[i] = -(P_row @ e) / h[i]  # because Pe = 0
+    if design.cov in ("HC2", "HC3"):
+        remedy = f'{design.cov} would divide by 1 - h = 0. Drop the row, or use cov="HC1".'
+        refuse(one_minus_h < 1e-20, None, "X has leverage one", remedy)
+    return e, one_minus_h
+
+
+@np.errstate(all="ignore")
+def fit_together(design: Design, stack: Array, Y: Array, shrinkage: Callable) -> tuple[Array, ...]:
+    """b, se and σ̂ for a stack of regressions. σ̂ is NaN for those that may be short of digits."""
+    Xt = np.ones((len(stack), design.k, design.n))
+    Xt[:, design.intercept :] = stack.mT
+    centre = design.intercept * np.vecdot(Xt, Xt[:, :1]) / design.n
+    centre[:, 0] = 0
+    Xt -= centre[:, :, None]
+    y_centre = design.intercept * Y[:, :1]  # any value among the data will do
+    Y = Y - y_centre
+    T, _, condition = by_cholesky(np.vecdot(Xt[:, None], Xt[:, :, None]), centre)
+    Qt = T.mT @ Xt
+    Qty = np.vecdot(Qt, Y[:, None])
+    T[:, :1] -= centre[:, None] @ T  # undoing the centring moves only the intercept
+    b = np.vecdot(T, Qty[:, None])  # TQ'y = (X'X)⁻¹X'y
+    b[:, :1] += y_centre
+    e = Y - (Qty[:, None] @ Qt)[:, 0]
+    sigma = np.sqrt(np.vecdot(e, e) / (design.n - design.k or np.nan))
+    reach = np.sqrt(np.vecdot(T, T))  # the roots of the diagonal of (X'X)⁻¹
+    se = sigma[:, None] * reach
+    if design.cov != "classical":
+        one_minus_h = 1 - (Qt**2).sum(axis=1)
+        one_minus_h[one_minus_h < 0.01] = np.nan  # leave these fits to `ols`
+        se = np.sqrt(np.vecdot((T @ Qt) ** 2, (e**2 / shrinkage(design, one_minus_h))[:, None]))
+    error = (4 * EPSILON * condition**2 * np.sqrt(np.vecdot(Y, Y)))[:, None] * reach
+    scale = np.minimum(np.maximum(abs(b), se), se * np.sqrt(design.n))  # so e has digits too
+    is_sound = (condition < WORST_CONDITION) & (error < TOLERANCE * scale).all(axis=1)
+    return np.where(abs(b) > error, b, 0), se, np.where(is_sound, sigma, np.nan)
 
 
 def deviations(values: Array, w: Array | None = None) -> Array:

@@ -238,13 +238,14 @@ def test_a_fit_cannot_be_written_to_and_can_be_saved(estimate, data):
 
 
 @pytest.mark.parametrize("closeness", [1, 1e-7])
-@pytest.mark.parametrize("cov", ["classical", "HC3"])
+@pytest.mark.parametrize("cov", ["classical", "HC3", "cluster"])
 def test_extra_memory_is_at_most_about_the_size_of_x(closeness, cov):
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(200_000, 19)), rng.normal(size=200_000)
     X[:, 1] = X[:, 0] + closeness * X[:, 1]
+    groups = np.arange(len(y)) % 50 if cov == "cluster" else None
     tracemalloc.start()
-    olslib.ols(X, y, cov=cov)
+    olslib.ols(X, y, cov=cov, groups=groups)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < (0.5 if closeness == 1 else 1.5) * X.nbytes  # only QR needs a copy
