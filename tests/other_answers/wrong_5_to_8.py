@@ -158,11 +158,19 @@ WRONG = {
         "always entry 0": lambda p, q, j: turned(p, q, np.arctan2(q[0], p[0])),
         "the size of s": lambda p, q, j: turned(p, q, np.arctan2(abs(q[j]), p[j])),
         "the size of c": lambda p, q, j: turned(p, q, np.arctan2(q[j], abs(p[j]))),
-        "c always negative": lambda p, q, j: turned(p, q, np.arctan(q[j] / p[j]) + np.pi),
+        "c always negative": lambda p, q, j: turned(
+            p, q, np.arctan2(-q[j] * np.copysign(1, p[j]), -abs(p[j]))
+        ),
+        "a swap if p[j] is zero": lambda p, q, j: (
+            turned(p, q, np.arctan2(q[j], p[j])) if p[j] else (q, p)
+        ),
     },
     "fold_in": {
         "any diagonal": lambda T, row: np.linalg.qr(np.vstack([T, row]), mode="r"),
         "sizes": lambda T, row: abs(np.linalg.qr(np.vstack([T, row]), mode="r")),
+        "stops at a zero": lambda T, row: (
+            np.linalg.cholesky(T.T @ T + np.outer(row, row)).T if row[0] else T
+        ),
     },
     "best_linear_predictor": {
         "squared weights": lambda x, m, p: weighted_line(x, m, p**2),
