@@ -330,6 +330,7 @@ WRONG = {
     "iv_line": {
         "the slope's size": lambda x, y, z: line(x, y, abs(slope(z, y) / slope(z, x))),
         "the OLS intercept": lambda x, y, z: (line(x, y)[0], slope(z, y) / slope(z, x)),
+        "the first stage's size": lambda x, y, z: line(x, y, slope(z, y) / abs(slope(z, x))),
     },
     "by_waves": {
         "OLS residuals": by_waves(lambda x, y, e, z: resid(with_ones(x), y) ** 2),

@@ -93,6 +93,9 @@ WRONG = {
     "crossing_error": {
         "m taken as known": by_gradient(lambda q, m: (-1 / m, 0)),
         "m not squared": by_gradient(lambda q, m: (-1 / m, q / m)),
+        "-m for the size of m": lambda b, V: (
+            -np.sign(b[3]) * by_gradient(lambda q, m: (-1 / m, q / m**2))(b, V)
+        ),
         "the wrong corner of V": lambda b, V: by_gradient(lambda q, m: (-1 / m, q / m**2))(
             b, np.roll(V, 2, axis=(0, 1))
         ),
