@@ -1,5 +1,6 @@
 """Resubmissions and overruled totals: what could spoil an upload unseen."""
 
+import csv
 import hashlib
 import json
 
@@ -11,6 +12,7 @@ from olscourse.homework.gradebooks import gradebook, reports, roster, students, 
 from olscourse.homework.marking.marks import Marks
 from olscourse.homework.marking.master import load_master
 from olscourse.homework.marking.sent_files import SentFile
+from olscourse.homework.selfchecks.errors import HomeworkError
 from olscourse.homework.selfchecks.verdicts import Verdict
 
 CANVAS = """\
@@ -220,3 +222,104 @@ def test_only_canvas_exempts_a_row(course, handout, tmp_path):
     notes = course(sent("A_7_assignsubmission_file/h.ipynb", solved(handout, "s1")), sheet=sheet)[1]
     assert read_csv(tmp_path / "gradebook-partial.csv")[0]["Grade"] == "7"
     assert "was replaced: 'A (s1) had n/a'" in notes
+
+
+def rewrite(folder, change):
+    """Edit written.csv as a list of rows by title, as a spreadsheet's user does."""
+    rows = change(read_csv(folder / "written.csv"))
+    with (folder / "written.csv").open("w", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def test_sorting_only_some_columns_is_refused(course, handout, tmp_path):
+    work = [sent(f"x_10{n}_{n}_hw.ipynb", solved(handout, f"s{n}")) for n in (1, 2)]
+    course(*work)
+    rewrite(tmp_path, lambda rows: [rows[0] | {"student": "s2"}, rows[1] | {"student": "s1"}])
+    with pytest.raises(HomeworkError, match="row of s2 has the file of s1"):
+        course(*work)
+
+
+def test_a_row_typed_for_a_missing_student_is_not_applied_to_late_work(course, handout, tmp_path):
+    first = sent("a_101_1_hw.ipynb", solved(handout, "s1"))
+    course(first)
+    rewrite(tmp_path, lambda rows: [*rows, {"student": "s2", "why": 0, "comment": "Nothing came"}])
+    (_, late), notes = course(first, sent("b_102_2_hw.ipynb", solved(handout, "s2")))
+    assert (late.written, late.comment) == ({}, "")
+    assert "fill in the new row: 'B (s2)'" in notes
+
+
+def test_an_old_row_says_so_and_its_mark_never_comes_back(course, handout, tmp_path):
+    def resubmit(code):
+        work = solved(handout, "s1", middle=code)
+        return course(sent("a_101_1_hw.ipynb", work))[0][0]
+
+    resubmit("first = 1")
+    type_in(tmp_path, "1,,Thin.")
+    resubmit("second = 1")
+    rewrite(tmp_path, lambda rows: [rows[1] | {"why": 2}, rows[0]])
+    assert resubmit("third = 1").written == {"why": 2}
+    shown = [row["student"] for row in read_csv(tmp_path / "written.csv")]
+    assert shown == ["s1", "s1 (old row: not counted)"]
+    assert resubmit("first = 1").comment == "Thin."
+
+
+@pytest.mark.parametrize(("title", "typed"), [("adjustment", "-1"), ("comment", "Late.")])
+def test_a_renamed_column_is_not_passed_over(course, handout, tmp_path, title, typed):
+    work = sent("a_101_1_hw.ipynb", solved(handout, "s1"))
+    course(work)
+    kept = [each for each in read_csv(tmp_path / "written.csv")[0].items() if each[0] != title]
+    rewrite(tmp_path, lambda _: [dict(kept, mine=typed)])
+    with pytest.raises(HomeworkError, match=f"no column '{title}'"):
+        course(work)
+
+
+@pytest.mark.parametrize("name", ["x_999_3_hw.ipynb", "X_9_assignsubmission_file/hw.ipynb"])
+def test_a_download_with_nobody_from_the_gradebook_is_refused(course, handout, name):
+    typed_id = "s2" if name.startswith("x") else "stranger"
+    with pytest.raises(HomeworkError, match="No sender is in Canvas's sheet"):
+        course(sent(name, solved(handout, typed_id)))
+
+
+def test_all_that_is_in_a_folder_named_with_an_id_is_one_students(course, handout):
+    notebook = solved(handout, "s1")
+    files = sent("s1/x.ipynb", notebook), sent("s1/y.ipynb", notebook), sent("s1/x/p.jpg", "photo")
+    (student,), _ = course(*files)
+    assert student.flags == ["sent 2 notebooks", "also sent 'p.jpg'"]
+
+
+def test_moodles_locked_late_and_draft_rows_are_named(course, handout, tmp_path):
+    sheet = """Identifier,Full name,ID number,Status,Grade,Maximum grade,Grade can be changed
+        Participant 7,A,s1,Submitted for grading - 2 days late,,10,No
+        Participant 8,B,s2,Draft (not submitted),,10,Yes"""
+    notes = course(
+        sent("A_7_assignsubmission_file/h.ipynb", solved(handout, "s1")),
+        sent("B_8_assignsubmission_file/h.ipynb", solved(handout, "s2")),
+        sheet=sheet,
+    )[1]
+    assert [row["Grade"] for row in read_csv(tmp_path / "gradebook-partial.csv")] == ["", "7"]
+    for said in ("cannot be changed: 'A (s1)'", "applied here: 'A (s1)'.", "a draft: 'B (s2)'."):
+        assert said in notes
+
+
+def test_a_picture_that_code_shows_is_part_of_the_answer(course, handout, master, tmp_path):
+    def showing(picture):
+        notebook = solved(handout, "s1", why="")
+        shown = nbformat.v4.new_output("display_data", {"image/png": picture})
+        notebook.cells.append(nbformat.v4.new_code_cell("Image('work.png')", outputs=[shown]))
+        return course(sent("a_101_1_hw.ipynb", notebook))[0][0]
+
+    answer = showing("AAAA").written_answers(load_master(master))["why"]
+    assert answer["pictures"] == [("image/png", "AAAA")]
+    type_in(tmp_path, "1,,")
+    assert (showing("AAAA").written, showing("BBBB").written) == ({"why": 1}, {})
+
+
+def test_a_link_and_a_rarer_picture_are_shown_wherever_they_are(course, handout, master):
+    notebook, link = solved(handout, "s1"), "See [my scan](https://example.org/scan)."
+    pasted = {"p": {"image/webp": "AAAA"}}
+    notebook.cells.insert(1, nbformat.v4.new_markdown_cell(link, attachments=pasted))
+    (student,), _ = course(sent("a_101_1_hw.ipynb", notebook))
+    answer = student.written_answers(load_master(master))[""]
+    assert (answer["text"].strip(), answer["pictures"]) == (link, [("image/webp", "AAAA")])

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from olscourse.homework.gradebooks.roster import GRADE, Roster
+from olscourse.homework.gradebooks.roster import CANVAS, GRADE, MOODLE, Roster
 from olscourse.homework.gradebooks.sheets import parse_mark
 from olscourse.homework.gradebooks.students import Student, notes_naming
 from olscourse.homework.marking.master import Master
@@ -11,10 +11,11 @@ from olscourse.homework.marking.master import Master
 COMPLETE, PARTIAL = "gradebook.csv", "gradebook-partial.csv"
 SEVERAL = "No total, because a student has several submissions (remove all but one)"
 ABOVE_MAXIMUM = "Above the sheet's maximum, which Canvas allows and Moodle skips"
-EXEMPT = (
-    "No total, because Canvas has EX (excused) or N/A (not assigned, or anonymous and not yet "
-    "posted)"
-)
+EXEMPT = {
+    CANVAS: "No total, because Canvas has EX (excused) or N/A (not assigned, or anonymous and not "
+    "yet posted)",
+    MOODLE: "No total, because Moodle says that the grade cannot be changed",
+}
 
 
 def write(
@@ -59,7 +60,7 @@ def _enter_totals(
         if not entry:
             whose["No total, because the sender is not on the roster"].append(student.label)
         elif roster.is_exempt(entry):
-            whose[EXEMPT].append(student.label)
+            whose[EXEMPT[roster.system]].append(student.label)
         elif not claims[entry]:
             whose["No total, because the work could not be read or run"].append(student.label)
         elif claims[entry] > 1:

@@ -46,11 +46,13 @@ def class_notes(
     present = {student.entry for student in students}
     expected = filter(roster.expects_work_from, roster.entries) if roster else []
     absent = [entry.name or entry.student for entry in expected if entry not in present]
-    late = [student.label for student in students if student.sender.late]
+    status = {s: s.entry.row["Status"].lower() if s.entry else "" for s in students}  # Moodle's.
+    late = [s.label for s in students if s.sender.late or "late" in status[s].split()]
     over = [student.label for student in students if (student.total(master) or 0) > master.total]
     notes = notes_naming(
         {
-            "Late, says Canvas; no penalty is applied here": late,
+            "Late, says the download or roster; no penalty is applied here": late,
+            "Marked, but still a draft": [s.label for s in students if "draft" in status[s]],
             "An adjustment takes the total above full marks": over,
             "On the roster with no submission": absent,
         }
@@ -87,7 +89,7 @@ def _marks_of(student: Student, master: Master) -> dict[str, str | float | None]
         "total": student.total(master),
         "unmarked": student.unmarked(master) or None,
         "notes": "; ".join(student.flags),
-        "file": student.file.name,
+        "file": (student.marks and student.marks.file) or student.file.name,
         "name": student.name,
     }
 

@@ -54,8 +54,9 @@ class Roster:
         return self.by_account.get(account) if system == self.system else None
 
     def is_exempt(self, entry: RosterEntry) -> bool:
-        """Whether Canvas takes no mark here: excused, not assigned, or anonymous and unposted."""
-        return self.system == CANVAS and entry.row[GRADE].upper() in ("EX", "N/A")
+        """Whether the system would drop a mark in this row."""
+        is_locked = entry.row["Grade can be changed"].lower() == "no"
+        return is_locked or (self.system == CANVAS and entry.row[GRADE].upper() in ("EX", "N/A"))
 
     def expects_work_from(self, entry: RosterEntry) -> bool:
         # Canvas's Test Student is known by its login, because its name is translated.

@@ -149,15 +149,16 @@ def match_to_roster(students: list[Student], roster: Roster | None) -> list[str]
 def _find_entries(students: list[Student], roster: Roster) -> None:
     """Match by the system's record of the sender; failing that, by a file's name or typed ID."""
     for student in students:
-        student.entry = roster.entry_of(student.sender.system, student.sender.account)
-    has_accounts = any(student.entry for student in students)
-    for student in students:
+        sender, path = student.sender, PurePosixPath(student.file.name)
         # An account that the roster lacks is somebody else's, whatever ID the notebook gives.
-        if has_accounts and student.sender.system == roster.system:
+        if sender.system == roster.system and sender.account.isdigit():
+            student.entry = roster.entry_of(sender.system, sender.account)
             continue
-        path = PurePosixPath(student.file.name)
-        names = [comparable_id(path.stem), comparable_id(path.parent.name), student.own_id]
+        folders = [comparable_id(folder.name) for folder in path.parents]
+        names = [comparable_id(path.stem), *folders, student.own_id]
         if name := next((name for name in names if name in roster.by_id), None):
+            if name in folders and not sender.account:  # All that is in it has one sender.
+                student.sender = Sender(account=f"folder {name}")
             entries = roster.by_id[name]
             entries = [e for e in entries if comparable_id(e.student) == name] or entries
             if len(entries) > 1:
@@ -166,6 +167,11 @@ def _find_entries(students: list[Student], roster: Roster) -> None:
                     "of the roster. Keep one row, or name the file with an ID that only one has."
                 )
             student.entry = entries[0]
+    if roster.system and not any(student.entry for student in students):
+        raise HomeworkError(
+            f"No sender is in {roster.system}'s sheet: {students[0].file.name!r}, for one, is not. "
+            "Download both from the same assignment, or mark without --roster."
+        )
 
 
 def _join_files(students: list[Student]) -> None:

@@ -17,10 +17,11 @@ from olscourse.homework.gradebooks.sheets import Row, Sheet, as_cell, parse_mark
 from olscourse.homework.gradebooks.students import Student, notes_naming
 from olscourse.homework.marking.master import Master
 from olscourse.homework.marking.sent_files import SentFile
-from olscourse.homework.marking.written_answers import in_answer_cells
+from olscourse.homework.marking.written_answers import in_answer_cells, other_pictures
 from olscourse.homework.selfchecks.errors import HomeworkError
 
 FOR_ONE_SUBMISSION = ("adjustment", "comment")
+OLD_ROW = " (old row: not counted)"  # Added to the ID.
 
 
 def merge(path: Path, master: Master, students: list[Student]) -> list[str]:
@@ -28,12 +29,12 @@ def merge(path: Path, master: Master, students: list[Student]) -> list[str]:
     to_type = [*master.written, *FOR_ONE_SUBMISSION]
     titles = ["student", "name", *to_type, "file", "version"]
     sheet = _read(path) if path.exists() else Sheet([titles])
-    _check_shape(sheet, [*master.written, "file"], path)
+    _check_shape(sheet, [*master.written, "file", *_perhaps_renamed(sheet, titles)], path)
     before = [list(row) for row in sheet.rows]
     if not sheet.columns("version"):
         sheet.titles["version"] = len(sheet.header)
         sheet.header.append("version")
-    own_rows = _rows_of_each(sheet.records, students)
+    own_rows = _rows_of_each(sheet.records, students, path)
     used, whose = set(chain(*own_rows)), defaultdict(list)
     for row in sheet.records:
         if row not in used and _has(row, to_type):
@@ -53,13 +54,17 @@ def _merge_student(
     to_type = [*master.written, *FOR_ONE_SUBMISSION]
     version = _version(student, master)
     for row in rows:
-        if "-" not in row["version"]:
+        # A row with no file was added by hand, perhaps before this work came.
+        if "-" not in row["version"] and (row["version"] or row["file"]):
             row["version"] = _renewed(row["version"], version, student, master, path)
     current = [row for row in rows if row["version"].lower() == version]
     typed_in = [row for row in current if _has(row, to_type)]
     if len({tuple(row[title] for title in to_type) for row in typed_in}) > 1:
         raise HomeworkError(f"{path} has different rows for {student.id}. Keep one.")
     row = (typed_in or current or [_row_for(student, version, rows, sheet, master)])[0]
+    for each in rows:
+        label = "" if each["version"].lower() == version else OLD_ROW
+        each["student"] = each["student"].removesuffix(OLD_ROW) + label
     for name, part in master.written.items():
         if (mark := _mark(row, name, 0, part.points, path)) is not None:
             student.written[name] = mark
@@ -85,6 +90,13 @@ def _merge_student(
 
 def _read(path: Path) -> Sheet:
     return read_sheet(path, lambda sheet: sheet.columns("student"), '"student"')
+
+
+def _perhaps_renamed(sheet: Sheet, titles: list[str]) -> list[str]:
+    """The columns that could be deleted, but whose contents may now be under another title."""
+    unknown = set(range(len(sheet.header))) - set(sheet.columns(*titles))
+    cells = [row.at(at) for row in sheet.records for at in unknown]
+    return ["adjustment"] * any(map(parse_mark, cells)) + ["comment"] * any(cells)
 
 
 def _check_shape(sheet: Sheet, needed: list[str], path: Path) -> None:
@@ -115,24 +127,29 @@ def _mark(row: Row, title: str, least: float, most: float, path: Path) -> float 
     return mark
 
 
-def _rows_of_each(rows: list[Row], students: list[Student]) -> list[list[Row]]:
+def _rows_of_each(rows: list[Row], students: list[Student], path: Path) -> list[list[Row]]:
     """Each student's rows: by file, which tells repeated IDs apart, or else by ID."""
-    files = [as_cell(student.file.name).strip().casefold() for student in students]
-    ids = [comparable_id(as_cell(student.id)) for student in students]
-    by_file: dict[str, list[Row]] = {file: [] for file in files}
-    by_id: dict[str, list[Row]] = {own: [] for own, count in Counter(ids).items() if count == 1}
+    by_file = {as_cell(student.file.name).strip().casefold(): student for student in students}
+    ids = Counter(comparable_id(as_cell(student.id)) for student in students)
+    by_id = {comparable_id(as_cell(student.id)): student for student in students}
+    owned = defaultdict(list)
     for row in rows:
-        if row["file"].casefold() in by_file:
-            by_file[row["file"].casefold()].append(row)
-        elif comparable_id(row["student"]) in by_id:
-            by_id[comparable_id(row["student"])].append(row)
-    return [by_id.get(own, []) + by_file[file] for file, own in zip(files, ids, strict=True)]
+        named = comparable_id(row["student"].removesuffix(OLD_ROW))
+        sender = by_file.get(row["file"].casefold())
+        if sender and ids[named] == 1 and sender is not by_id[named] and sender.own_id != named:
+            raise HomeworkError(
+                f"{path}: the row of {row['student']} has the file of {sender.id}. If only some "
+                "columns were sorted, undo that. Or else correct the cell under 'student'."
+            )
+        owned[sender or (by_id[named] if ids[named] == 1 else None)].append(row)
+    return [owned[student] for student in students]
 
 
 def _row_for(student: Student, version: str, rows: list[Row], sheet: Sheet, master: Master) -> Row:
     """The row for new work: one of the student's that is still true of it, or else a new one."""
     answers = version.partition("-")[0]
     same_answers = [row for row in rows if row["version"].lower().startswith(answers)]
+    same_answers.sort(key=lambda row: OLD_ROW not in row["student"])  # The latest comes last.
     usable = same_answers[-1:] + [row for row in rows if not _has(row, master.written)]
     row = next((row for row in usable if not _has(row, FOR_ONE_SUBMISSION)), None)
     if row is None:
@@ -150,7 +167,8 @@ def _version(student: Student, master: Master) -> str:
     # Instructors' sheets hold these hashes: if their inputs change, typed marks stop counting.
     notebooks = student.cells()
     texts = [(cell.source, cell.pictures) for cell in chain(*notebooks) if not cell.is_code]
-    answers = _hash([texts, in_answer_cells(notebooks, master), _checksums(student.others)])
+    written = [texts, in_answer_cells(notebooks, master), _checksums(student.others)]
+    answers = _hash([*written, *(picture for _, picture in other_pictures(notebooks, master))])
     work = _hash([_checksums(student.notebooks), float(student.automatic(master) or 0)])
     return f"v{answers}-{work}"
 
@@ -168,7 +186,7 @@ def _checksums(files: list[SentFile]) -> list[str]:
 
 
 def _renewed(old: str, version: str, student: Student, master: Master, path: Path) -> str:
-    """Today's version for a row that has none, or that has this work's from release 0.1.0."""
+    """Today's version for a row that has lost its own, or has this work's from release 0.1.0."""
     if not old:
         return version
     cells = student.cells()

@@ -22,6 +22,8 @@ OTHER_EDITION = (
     "with that edition's master"
 )
 TICKED = "passed its self-check in the saved notebook, but is not right when run afresh"
+# Not the ID that a master is loaded with, so that a test which ignores its inputs is found out.
+TRIAL_ID = "trial"
 # Neither the instructor's code nor the step checker is written for threads.
 JUDGING_LOCK = threading.Lock()
 
@@ -33,6 +35,7 @@ class Marks:
     verdicts: dict[str, Verdict]
     flags: list[str]
     sample_id: str = NO_ID
+    file: str = ""  # Which of the sender's notebooks this is.
 
     @property
     def answered(self) -> int:
@@ -95,7 +98,8 @@ def mark_sender(
             cells = submission.read(file)
             typed_id = submission.student_id(cells)
             sample_id = known_id if typed_id is None else typed_id
-            marked.append((file.base_name, mark_one(master, cells, sample_id, sandbox)))
+            marks = mark_one(master, cells, sample_id, sandbox)
+            marked.append((file.base_name, replace(marks, file=file.name)))
         except HomeworkError as error:
             flags.append(f"{file.base_name}: {error}")
     if not marked:
@@ -131,9 +135,11 @@ def check_master(master: Master, sandbox: Sandbox, outcome: str = "Nobody was ma
     """Refuse a master whose own solutions do not earn full marks on this machine."""
     cells = submission.read(SentFile(master.path.name, master.path.read_bytes))
     try:
-        marks = mark(master, cells, NO_ID, sandbox)
+        marks = mark(master, cells, TRIAL_ID, sandbox)
     except HomeworkError as error:
         raise HomeworkError(f"{outcome}: the master was tried first, and {error}") from None
     if wrong := [f"{name}: {v.message}" for name, v in marks.verdicts.items() if not v.right]:
         heading = f"{outcome}: the master's own solutions do not earn full marks here."
-        raise HomeworkError("\n  ".join([heading, *wrong, *marks.flags]))
+        hint = "A test's `answer` must use its own arguments, and not the notebook's sample."
+        is_value = any(master.questions[line.partition(":")[0]].kind == "value" for line in wrong)
+        raise HomeworkError("\n  ".join([heading, *wrong, *marks.flags, *[hint] * is_value]))

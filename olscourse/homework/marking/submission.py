@@ -4,7 +4,7 @@ import ast
 import io
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from olscourse.homework.marking.master import Master
@@ -19,8 +19,12 @@ ID_LINE = re.compile(
 )
 TICK = re.compile(r"✓ (\w+): right")
 FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
+IMPORT = re.compile(r"^((?:from \S+ )?import (.*))", re.MULTILINE)
 MAX_CELLS = 1000
 MAX_ID = 100
+PASTED, RARER = ("image/png", "image/jpeg"), ("image/gif", "image/webp")
+
+Pictures = tuple[tuple[str, str], ...]  # Each one's type and base64.
 
 
 @dataclass(frozen=True)
@@ -28,8 +32,9 @@ class Cell:
     is_code: bool
     source: str
     ids: tuple[str, ...]  # Jupyter's and nbgrader's.
-    pictures: tuple[tuple[str, str], ...]  # Pasted images: type and base64.
+    pictures: Pictures  # Pasted, as PNG or JPEG.
     ticked: tuple[str, ...] = ()  # The parts that a self-check called right, in the saved output.
+    other_pictures: Pictures = field(default=(), repr=False)  # Of other kinds, or in the output.
 
 
 def read(file: SentFile, unzip: bool = True) -> list[Cell]:
@@ -52,18 +57,21 @@ def read(file: SentFile, unzip: bool = True) -> list[Cell]:
 def _cell(raw: dict[str, Any]) -> Cell:
     grade_id = ((raw.get("metadata") or {}).get("nbgrader") or {}).get("grade_id")
     source = "".join(raw.get("source") or "").replace("\r\n", "\n")
+    attached = list((raw.get("attachments") or {}).values())
+    outputs = [out.get("data") or {} for out in raw.get("outputs") or [] if isinstance(out, dict)]
     return Cell(
         is_code=raw.get("cell_type") == "code",
         source=source.encode(errors="replace").decode(),
         ids=tuple(str(name) for name in (raw.get("id"), grade_id) if name),
-        pictures=tuple(
-            (kind, "".join(data))
-            for bundle in (raw.get("attachments") or {}).values()
-            for kind, data in bundle.items()
-            if kind in ("image/png", "image/jpeg")
-        ),
+        pictures=_pictures(attached, PASTED),
         ticked=tuple(TICK.findall(str(raw.get("outputs")))),
+        other_pictures=_pictures(attached, RARER) + _pictures(outputs, PASTED + RARER),
     )
+
+
+def _pictures(bundles: list[dict[str, Any]], kinds: tuple[str, ...]) -> Pictures:
+    found = (each for bundle in bundles for each in bundle.items())
+    return tuple((kind, "".join(data)) for kind, data in found if kind in kinds)
 
 
 def student_id(cells: list[Cell]) -> str | None:
@@ -91,7 +99,15 @@ def code_to_run(cells: list[Cell], master: Master, sample_id: str) -> list[str]:
         source = ID_LINE.sub(lambda line: f"{line[1]}STUDENT_ID = {sample_id!r}", source)
         if source.strip() and cell.source.strip() not in skipped:
             sources.append(source)
-    return sources
+    # The student may use what a figure's cell imports. If not, importing it would waste time.
+    used = _words("\n".join(sources))
+    figures = [cell.source for cell in cells if cell.is_code and cell.source.strip() in skipped]
+    imports = [line for line, names in IMPORT.findall("\n".join(figures)) if used & _words(names)]
+    return [*imports, *sources]
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))
 
 
 def _code_in_text(text: str) -> str:

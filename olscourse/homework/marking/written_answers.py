@@ -10,8 +10,10 @@ from olscourse.homework.marking.master import Master, role
 from olscourse.homework.marking.submission import Cell
 
 ELSEWHERE = ""  # In place of a part's name, for writing that is under no written question.
-# Releasing gives these another address, or leaves their text alone.
-LINK = re.compile(r"\[([^\[\]]*)\]\((?!data:|attachment:)[^()\s]*\)")
+# Links into the book. Releasing gives these another address, or leaves their text alone.
+LINK = re.compile(
+    r"\[([^\[\]]*)\]\((?!data:|attachment:|https?:(?!\S*/(?:chapters/|\w\w?-[\w-]+\.)))[^()\s]*\)"
+)
 
 Answers = dict[str, dict[str, Any]]
 
@@ -44,7 +46,18 @@ def find_written_answers(notebooks: list[list[Cell]], master: Master) -> Answers
                 for new in cell.pictures
                 if new not in answer["pictures"] and new[1] not in given_pictures
             ]
+    for name, picture in other_pictures(notebooks, master):
+        answers[name]["pictures"].append(picture)
     return answers
+
+
+def other_pictures(notebooks: list[list[Cell]], master: Master) -> Iterator[tuple[str, Any]]:
+    """What an answer's code drew or showed, and rarer kinds of pasted picture, with the part."""
+    for cells in notebooks:
+        part_of = {id(cell): name for name, cell in _written_cells(cells, master)}
+        for cell in cells:
+            if id(cell) in part_of or not cell.is_code:
+                yield from ((part_of.get(id(cell), ELSEWHERE), new) for new in cell.other_pictures)
 
 
 def _handout_lines(master: Master) -> set[str]:
