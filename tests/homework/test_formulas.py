@@ -29,7 +29,8 @@ def test_a_typed_answer(keys, name, label, text):
     mark, self_check = (judge(key, {"tex": text}, 0) for key in keys[name])
     assert mark == self_check
     is_flagged = bool(mark.doubt) or mark.outcome == "unusable"
-    assert (mark.right, is_flagged) == (label == "right", label in ("doubt", "unsure")), mark
+    assert mark.right == (label in ("right", "review")), mark
+    assert is_flagged == (label in ("doubt", "unsure", "review")), mark
     assert mark.typed == text
     assert not re.search(r"\\[A-Za-z]|[_^]\{", mark.message + mark.remark)
 

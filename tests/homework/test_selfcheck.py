@@ -157,10 +157,10 @@ def test_self_check_and_mark_give_the_same_hint(right, given, said):
 @pytest.mark.parametrize(
     ("outcome", "answers"),
     [
-        ("right", ["b", "B", " (b) ", "b.", ["b"]]),
+        ("right", ["b", "B", " (b) ", "b.", ["b"], "b) it is divided", "(B) - a month"]),
         ("mistake", ["a"]),
         ("wrong", ["c", "ab", "b, c", "a or b", ["a", "b"], {"b", "c"}, "abcd"]),
-        ("unusable", ["not b", 2, 98, "b) it is divided"]),
+        ("unusable", ["not b", 2, 98, "b) or maybe c", "b) if not, a", "b) no, a) is better"]),
         ("blank", ["", ..., []]),
     ],
 )

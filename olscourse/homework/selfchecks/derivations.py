@@ -4,6 +4,7 @@ The choice goes by how each expression is stated, and not by whether it is right
 gained by listing guesses.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from olscourse.homework.selfchecks.keys import Key
 from olscourse.homework.selfchecks.numbers import agree
 from olscourse.steps import StepError
 from olscourse.steps.evaluating.data_set import Budget
+from olscourse.steps.reading.tree import unwrap
 from olscourse.steps.working.typed.brackets import Habits
 from olscourse.steps.working.typed.lines import Chain, Side, Working, read
 
@@ -30,6 +32,10 @@ SPECIAL_CASE = {"if", "when", "whenever", "at", "with", "for", "setting", "case"
 CLAUSE_ENDS = {".", "which", "but"}  # A condition after one says nothing of what came before.
 NEGATIONS = {"not", "never", "isn't", "than"}
 ALTERNATIVES = {"or", ",", ";", r"\quad", "maybe", "perhaps", "possibly", "else"}
+CONCLUDES = {"so", "thus", "hence", "therefore", "total", "result", "simplifies"}
+REASONS = {"since", "because", "but"}
+# After one of these, a line that starts with "=" goes on from the line above.
+LEADS_ON = {"this", "that", "which", "it", "so", "and", "then", ",", ":", r"\quad", r"\implies"}
 MAX_EXPRESSIONS = 150
 
 
@@ -37,6 +43,7 @@ class Rank(NamedTuple):
     """How much a claim looks like the answer. An earlier field outweighs all later ones."""
 
     general: bool  # It is not for a special case, as in "when m = 0".
+    announced: bool  # It is introduced as the answer.
     on_subject: bool  # It names what the question asks for.
     in_argument: bool  # It is no reason, condition, or true fact about something else.
     substantial: bool  # It is more than a number or one symbol.
@@ -52,6 +59,7 @@ class Claim:
     line: int
     rank: Rank
     is_list: bool  # Some are joined by a new line only, with no equals sign.
+    words: frozenset[str]  # Those before it, and any that is its left side.
 
 
 def readings(tex: str, key: Key) -> Iterator["Derivation"]:
@@ -71,12 +79,16 @@ class Derivation:
         self.words_before: dict[Side, list[str]] = {}
         self.special: set[Side] = set()
         self._require_small(working)
+        self.labelled: set[Side] = set()  # With words for a left side: "Var(OLS) = ...".
+        is_special = False
         for row in working.shown.values():
-            self._survey(row)
+            is_special = self._survey(row, is_special)
         self.claims: list[Claim] = []
         self.problem = ""  # Why a line of the argument cannot be read.
         for side, words in self.words_before.items():
             self._add_claims(side, words)
+        if self.subject and not any(claim.rank.on_subject for claim in self.claims):
+            self.claims = [_renamed(claim, self.subject[0]) for claim in self.claims]
         self.candidates = [claim for claim in self.claims if not claim.result.forbidden]
         self.answer = last_best(self.candidates)
         self.holds_right_formula = any(
@@ -99,6 +111,25 @@ class Derivation:
         tolerated = [(beside, 0), (on_the_way, 0 if answer.is_list else 1), (lookalikes, 1)]
         return any(_count_differing(found, answer.result) > most for found, most in tolerated)
 
+    def later_formula(self) -> Expression | None:
+        """Another formula after the answer, which a reader might take for the last word."""
+        if not (answer := self.answer):
+            return None
+        for claim in self.claims[self.claims.index(answer) :]:
+            first, last = claim.expressions[0], claim.expressions[-1]
+            is_unnamed = len(claim.expressions) == 1 or first.text.lower() in claim.words
+            concludes = is_unnamed and CONCLUDES & claim.words and not last.forbidden
+            is_offered = claim is answer or claim.rank.on_subject or concludes
+            counts = claim.rank.general and claim.rank.in_argument and not last.is_trivial
+            if is_offered and counts and last.results and not _equal(last, answer.result):
+                return last
+        return None
+
+    def is_for_something_else(self, claim: Claim) -> bool:
+        """Whether its left side is a function of what is asked for, as "log A" is of A."""
+        inside = list(unwrap(claim.expressions[0].tree).walk())[1:]
+        return not claim.rank.on_subject and any(named.tree in inside for named in self.subject)
+
     def _require_small(self, working: Working) -> None:
         """All the expressions together get as much arithmetic as one check does."""
         sides = [part for row in working.shown.values() for part in row if isinstance(part, Side)]
@@ -108,11 +139,21 @@ class Derivation:
         for side in sides:
             budget.spend(sum(each.cost for each in self._expressions([side])))
 
-    def _survey(self, row: list[str | Side]) -> None:
-        """Note the words before each expression, and the clauses about a special case."""
+    def _survey(self, row: list[str | Side], is_special: bool) -> bool:
+        """Note the words before each expression, and the clauses about a special case.
+
+        Returns whether the row only names such a case, as "For n = 4:" does, for the next row.
+        """
+        sides = [part for part in row if isinstance(part, Side)]
+        self.special.update(sides if is_special else [])
+        first = next((side for side in sides if side in self.chain_of), None)
+        before = row[row.index(first) - 1] if first and row.index(first) else ","
+        lead = before.lower() if isinstance(before, str) else ""
+        if first and first.relation == "=" and not (first.implied or lead in LEADS_ON):
+            self.labelled.add(first)
         ends = [at + 1 for at, part in enumerate(row) if part in CLAUSE_ENDS]
         for start, end in zip([0, *ends], [*ends, len(row)], strict=True):
-            words: list[str] = []
+            words: list[str] = [part for part in row[start - 1 : start] if part == "but"]
             for part in row[start:end]:
                 if isinstance(part, str):
                     words.append(part.lower())
@@ -121,11 +162,14 @@ class Derivation:
                 if chain and part is chain.sides[0] and self._is_special_case(chain, words):
                     self.special.update(each for each in row[start:end] if isinstance(each, Side))
                 self.words_before[part], words = words, []
+        return len(sides) == 2 and sides[0] in self.special and lead in SPECIAL_CASE
 
     def _is_special_case(self, chain: Chain, words: list[str]) -> bool:
         """Whether it gives one of the allowed symbols a value, as "when m = 0" does."""
+        if any(piece.text == r"\infty" for side in chain.sides[1:2] for piece in side.typed[-1:]):
+            return True
         sides = self._expressions(chain.sides[:2])
-        if len(sides) < 2 or chain.sides[1].relation not in ("=", r"\to"):
+        if len(sides) < 2 or chain.sides[1].relation not in ("=", r"\to") or REASONS & {*words}:
             return False
         name, value = sides
         is_said = not value.symbols or bool(SPECIAL_CASE.intersection(words[-2:]))
@@ -159,15 +203,24 @@ class Derivation:
         run = sides[:1]
         for side in sides[1:]:
             if side.relation not in EQUALITIES:
-                if len(run) > 1 or (side.relation in BOUNDS and self._is_number(side)):
+                bound = self._expressions([side])
+                is_plain = any(each.is_trivial and not each.forbidden for each in bound)
+                if len(run) > 1 or (side.relation in BOUNDS and is_plain):
                     yield run
                 return
             ends = self._is_number(side) and (side in self.special or side.relation != "=")
+            ends |= side in self.labelled or (side.implied and self._is_fact(run))
             if ends or (side in self.special and run[-1] not in self.special):
                 yield run
                 run = []
             run.append(side)
         yield run
+
+    def _is_fact(self, run: list[Side]) -> bool:
+        """Whether it is a true equation about something else than the answer."""
+        sides = self._expressions(run)
+        is_true = len(sides) > 1 and bool(sides[0].forbidden) and _equal(sides[0], sides[-1])
+        return is_true and self.match(sides[0]) != 0
 
     def _claim(self, run: list[Side], chain: Chain | None) -> Claim:
         expressions = self._expressions(run)
@@ -178,18 +231,31 @@ class Derivation:
         on_subject = on_subject or any(e.forbidden and self.match(e) == 0 for e in expressions)
         is_fact = bool(first.forbidden and allowed) and _equal(first, result)
         is_aside = chain is not None and (chain.aside or chain.cue == "reason")
+        words = self.words_before[run[0]] + re.findall(r"^[a-z]{4,}$", first.text.lower())
         rank = Rank(
             general=run[-1] not in self.special,
+            announced="answer" in words[-3:],
             on_subject=on_subject and len(expressions) > 1,
             in_argument=on_subject or not (is_aside or is_fact),
             substantial=not result.is_trivial,
             stated=chain is not None and (len(run) > 1 or len(chain.sides) == 1),
         )
-        return Claim(expressions, result, run[-1].line, rank, any(side.implied for side in run))
+        is_list = any(side.implied for side in run[1:])
+        return Claim(expressions, result, run[-1].line, rank, is_list, frozenset(words))
 
 
 def last_best(claims: list[Claim]) -> Claim | None:
     return max(reversed(claims), key=lambda claim: claim.rank, default=None)
+
+
+def _renamed(claim: Claim, subject: Expression) -> Claim:
+    """Take b_1, with any accent or none, for a subject such as β̃_1."""
+    left, wanted = (
+        re.sub("[\u0300-\u036f]", "", each.text).replace("β", "b")
+        for each in (claim.expressions[0], subject)
+    )
+    is_named = left == wanted and claim.rank.in_argument and len(claim.expressions) > 1
+    return replace(claim, rank=claim.rank._replace(on_subject=is_named))
 
 
 def _compete(one: Claim, other: Claim) -> bool:

@@ -34,6 +34,8 @@ def flatten(value: Any) -> Numbers:
         return Numbers(shapes[0] if len(items) == 1 else [len(items), *shapes[0]], values)
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return flatten(dataclasses.astuple(value))
+    if isinstance(value, dict):  # as a labelled Series is read
+        return flatten(list(value.values()))
     if value is None or isinstance(value, str):
         raise TypeError("not a number")
     array = np.asarray(value, dtype=float).squeeze()

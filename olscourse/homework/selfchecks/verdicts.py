@@ -1,6 +1,7 @@
 """Decide whether an answer is right and, if not, what to say. Self-checks and marks share this."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from string import ascii_lowercase
 from typing import Any
@@ -34,6 +35,8 @@ WRONG = {
 ORDINALS = ["first", "second", "third", "fourth", "fifth"]
 NUMBERS_SHOWN = 20
 MAX_PROBLEM = 1000
+# A choice and then words that name no other, as in "c) because it has no constant".
+WITH_REASON = re.compile(r"(?s)^\s*\(?([a-z]) ?[).:–-] +(?!.*\b(?:[b-h]\b|a\)|a\W*$)).*")
 UNREAD = "could not be read"
 
 
@@ -55,7 +58,7 @@ def judge(key: Key, answer: Answer, sample_number: int) -> Verdict:
     if not answer:
         return Verdict("blank", BLANK[key.kind].format(key.name))
     if "problem" in answer:
-        doubt = UNREAD if key.kind == "formula" else ""
+        doubt = "" if key.kind == "function" else UNREAD
         return Verdict("unusable", str(answer["problem"])[:MAX_PROBLEM], doubt=doubt)
     if key.kind == "formula":
         return replace(_judge_formula(key, answer["tex"]), typed=answer["tex"])
@@ -76,7 +79,8 @@ def judge(key: Key, answer: Answer, sample_number: int) -> Verdict:
 
 
 def _judge_choice(key: Key, text: str) -> Verdict:
-    words = [word for word in re.findall(r"\w+", text.lower()) if word not in ("and", "or")]
+    text = WITH_REASON.sub(r"\1", text.lower())
+    words = [word for word in re.findall(r"\w+", text) if word not in ("and", "or")]
     letters = set("".join(words))
     if len(letters) == 1 and letters <= set(ascii_lowercase):
         return _judge_numbers(key, [flatten(ord(letters.pop()))], 0)
@@ -108,17 +112,24 @@ def _judge_derivation(key: Key, found: derivations.Derivation) -> Verdict:
     if found.has_rivals():
         return Verdict("wrong", "That gives several different answers. Keep one.", doubt=doubt)
     if found.answer and found.match(found.answer.result) == 0:
-        return Verdict("right")
+        if found.is_for_something_else(found.answer):
+            message = f"The left side of line {found.answer.line} is not what is asked for."
+            return Verdict("wrong", message, doubt=doubt)
+        later = found.later_formula()
+        return Verdict("right", doubt=f"is right, but goes on to {later.text!r}" if later else "")
     if found.problem:
         return Verdict("unusable", found.problem, doubt=UNREAD)
     if not (conclusion := derivations.last_best(found.claims)):
         return Verdict("wrong", "No formula is given as the answer. End with one.", doubt=doubt)
     result = conclusion.result
     taken = f"Your answer is taken to be `{result.text}`, on line {conclusion.line}."
+    if not conclusion.rank.stated:
+        doubt = doubt or "has its answer inside a sentence, which may have been misread"
     if result.forbidden:
-        if found.match(result) is None:
+        allowed_names = key.symbols.split(",")
+        if found.match(result) is None or _letters(result.forbidden) <= _letters(allowed_names):
             doubt = doubt or "ends in other symbols, which may be a notation of the student's own"
-        used, allowed = map(formulas.listed, [sorted(result.forbidden), key.symbols.split(",")])
+        used, allowed = map(formulas.listed, [sorted(result.forbidden), allowed_names])
         advice = "Is a step left?"
         if r"\hat{\beta}" in key.symbols:
             advice += " Type an estimate with its hat, as in `beta0hat`."
@@ -131,6 +142,10 @@ def _judge_derivation(key: Key, found: derivations.Derivation) -> Verdict:
     if verdict.outcome == "wrong" or doubt:
         return replace(verdict, message=f"{taken} {verdict.message}", doubt=doubt)
     return verdict
+
+
+def _letters(names: Iterable[str]) -> set[str]:
+    return {name.strip().partition("_")[0] for name in names}
 
 
 def _judge_numbers(key: Key, results: list[Numbers], sample_number: int) -> Verdict:

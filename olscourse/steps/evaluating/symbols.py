@@ -233,7 +233,7 @@ def overline(data: DataSet, body: Node) -> Value:
     """The mean of an expression, such as xy, over the observations."""
 
     def indexed(tree: Node) -> Node:
-        bare = tree.kind == "symbol" and len(tree.args) == 1 and not is_index(tree)
-        return symbol(tree.args[0], symbol(ROW)) if bare else tree
+        bare = tree.kind == "symbol" and tree.args[1:] in ((), (symbol("i"),))
+        return symbol(tree.args[0], symbol(ROW)) if bare and not is_index(tree) else tree
 
     return _mean(data, body.rewrite(indexed))

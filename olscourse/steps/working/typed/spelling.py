@@ -68,7 +68,7 @@ _GREEK_SYMBOL = rf"(?:{NAMED}){_MARK}?(?:_?\d)?{_MARK}?(?![A-Za-z])"
 _SYMBOL = re.compile(
     rf"(?P<sum>sum|SUM|Sum)|(?P<moment>SS?|s)(?P<of>[xyz]{{2}}|[XY]{{2}})|(?P<name>{_ACRONYM})"
     rf"|(?P<letter>{NAMED}|[A-Za-z])(?P<early>{_MARK})?"
-    rf"(?P<index>_?\d(?={_MARK})|\d\d?|(?<=[acdehkqrtuvwxyzXY])[ij](?![a-z][a-hk-z]))?"
+    rf"(?P<index>_?\d(?={_MARK})|\d\d?|(?<=[acdehkmqrtuvwxyzXY])[ij](?![a-z][a-hk-z]))?"
     rf"(?P<late>{_MARK})?"
 )
 SHORT_WORDS = frozenset(
