@@ -16,6 +16,7 @@ from olscourse.homework.marking.sent_files import SentFile
 from olscourse.homework.release import command, release
 
 EXAMPLE = ROOT / "docs" / "small-set.ipynb"
+LEAK = "mean_price = price.mean()\n### BEGIN SOLUTION"
 POINTS = {"mean_price": 1, "slope": 2, "squares": 2, "new_slope": 1}
 
 
@@ -98,6 +99,12 @@ def test_cells_copied_with_their_metadata_become_a_new_part(tmp_path):
         ("<!-- BEGIN SOLUTION -->", "", "out of place"),
         ("hw = Homework", 'STUDENT_ID = "..."\nhw = Homework', "a plain cell of its own"),
         ('hw.check("slope")', 'hw.value("x", answer=abs)\nhw.check("slope")', "handed it"),
+        ("<!-- END SOLUTION -->", "<!-- END SOLUTION -->\n**Rubric:** all", "handed it"),
+        ("lambda age, price: price.mean()", "lambda x, y: price.mean()", "its own arguments"),
+        ("**1d**", "**1f** (2 points). Why?\n\n**1d**", "1f has points, but nothing marks it"),
+        ("### BEGIN SOLUTION\nmean_price = price.mean()", LEAK, "hand-out earns the marks for 1a"),
+        ('symbols=r"', 'symbols="', "with an r before it"),
+        ('    "slope",', '    "slope", forbid="inv",', "forbid takes a list"),
     ],
 )
 def test_an_authors_slip_is_named(tmp_path, capsys, old, new, said):
@@ -146,3 +153,29 @@ def test_a_changed_written_question_is_flagged_and_one_that_was_typed_into_is_no
     assert "return (dx @ y) / (dx @ dx)" in marks.verdicts["slope"].typed
     (flag,) = marks_of(sent, edited(tmp_path, ("30 years old", "brand new")), tmp_path).flags
     assert "the wording or data of 1e is not" in flag
+
+
+def test_a_later_mention_of_points_is_not_the_questions_worth(tmp_path):
+    master = edited(tmp_path, ("the mean price", "the mean price of the plot (30 points)"))
+    assert load_master(master).points == POINTS
+
+
+@pytest.mark.parametrize("section", ["02-moments#nowhere", "02-nowhere"])
+def test_a_section_that_the_book_lacks_is_named(tmp_path, caplog, section):
+    (tmp_path / "chapters").symlink_to(ROOT / "chapters")
+    release(edited(tmp_path / "homework"), tmp_path / "out")
+    assert not caplog.text
+    change = ("price: price.mean()", f'price: price.mean(), section="{section}"')
+    release(edited(tmp_path / "homework", change), tmp_path / "out")
+    assert f"mean_price: the book has no section '{section}'" in caplog.text
+
+
+def test_a_student_may_use_what_a_figures_cell_imports(tmp_path):
+    notebook = nbformat.read(EXAMPLE, 4)
+    figure = nbformat.v4.new_code_cell("import statistics as st\nraise SystemExit")
+    figure.metadata.tags = ["hide-input"]
+    notebook.cells.insert(4, figure)
+    master = save(notebook, tmp_path / "m.ipynb")
+    for cell in notebook.cells:
+        cell.source = cell.source.replace("= price.mean()", "= {'mean': st.fmean(price)}")
+    assert marks_of(notebook, master, tmp_path).verdicts["mean_price"].right

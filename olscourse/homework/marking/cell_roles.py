@@ -24,8 +24,12 @@ class Heading:
     subject: str = ""  # As in "Start with `v =`".
 
     def read(self, text: str) -> None:
-        self.number = [self.number, *PART_NUMBER.findall(text)][-1]
-        self.points = [self.points, *map(float, POINTS.findall(text))][-1]
+        for found in PART_NUMBER.finditer(text):
+            self.number, self.points = found[1], None
+            text = found.string[found.start() :]
+        # The first, because the question may go on to speak of a plot's "(30 points)".
+        if self.points is None and (points := POINTS.search(text)):
+            self.points = float(points[1])
         self.subject = ["", *SUBJECT.findall(text)][-1].strip()
 
 

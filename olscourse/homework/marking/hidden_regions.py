@@ -20,7 +20,6 @@ REGION = re.compile(
     rf"^([ \t]*)(?:###|<!--) BEGIN ({SOLUTION}|{HIDDEN})[^\n]*\n(.*?)^[^\n]*END \2[^\n]*\n?",
     re.MULTILINE | re.DOTALL,
 )
-SECRET = re.compile(r"^(?:hw\.(?:function|value|formula|choice)\(|\*\*Rubric\*\*)", re.MULTILINE)
 
 
 def validate(source: str, role: str) -> None:
@@ -40,11 +39,7 @@ def validate(source: str, role: str) -> None:
     if region and found != [f"BEGIN {region}", f"END {region}"] * max(1, len(found) // 2):
         raise HomeworkError(
             f"unbalanced markers. This cell needs BEGIN {region} and then END {region}, but has "
-            f"{', '.join(found) or 'none'}."
-        )
-    if secret := SECRET.search(REGION.sub("", source)):
-        raise HomeworkError(
-            f"{secret[0]!r} is not between BEGIN and END lines, so students would be handed it."
+            f"{', '.join(found) or 'none. Is this a hand-out, and not its master?'}"
         )
 
 

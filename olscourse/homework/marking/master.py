@@ -169,8 +169,8 @@ def _add_written(
     label = hidden_regions.replace(cell.source, lambda _: "").strip()
     if not label or any(label == part.label for part in master.written.values()):
         raise HomeworkError(
-            'start the cell with a line of its own, such as "**Your answer to 2c.**", by which '
-            "the answer is found if a student's editor drops the metadata."
+            'start the cell with a line that no other has, such as "**Your answer to 2c.**", by '
+            "which the answer is found if a student's editor drops the metadata."
         )
     master.written[name] = WrittenPart(
         name, points, previous.source, label, hidden_regions.inside(cell.source), heading.number

@@ -7,9 +7,8 @@ from pathlib import Path
 
 import nbformat
 
-from olscourse.homework.marking.marks import check_master
 from olscourse.homework.marking.master import load_master
-from olscourse.homework.marking.running.sandbox import Sandbox
+from olscourse.homework.release.audit import audit, try_out
 from olscourse.homework.release.autograder import write_autograder
 from olscourse.homework.release.handout import handout
 from olscourse.homework.selfchecks.errors import HomeworkError
@@ -34,9 +33,10 @@ def release(
     ):
         raise HomeworkError(f"{target} is a master, and would be lost. Choose another --out.")
     loaded = load_master(master)
+    audit(loaded)
     notebook = handout(loaded, install_from, book_url, blank=not for_nbgrader, checks=checks)
     if run_solutions:
-        check_master(loaded, Sandbox(confined=False), f"{master.name} was not released")
+        try_out(loaded, None if for_nbgrader else notebook)
     out.mkdir(parents=True, exist_ok=True)
     nbformat.write(nbformat.from_dict(notebook), target)
     return target

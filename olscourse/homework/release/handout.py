@@ -1,7 +1,6 @@
 """Make the students' copy of a master."""
 
 import copy
-import logging
 import re
 from dataclasses import replace
 
@@ -9,19 +8,14 @@ from nbformat import NotebookNode, v4
 
 from olscourse.homework.marking import blanks
 from olscourse.homework.marking.cell_roles import SET_UP, role
-from olscourse.homework.marking.master import Master, report_errors_at
+from olscourse.homework.marking.master import Master
 from olscourse.homework.release.install import install_code
-from olscourse.homework.selfchecks.errors import HomeworkError
 from olscourse.homework.selfchecks.keys import pack
-from olscourse.homework.selfchecks.numbers import agree
-from olscourse.homework.selfchecks.questions import Question
 from olscourse.homework.selfchecks.sections import section_address
 from olscourse.notebooks import jupyterlab
 
 CHAPTER_LINK = re.compile(r"\]\(\.\./chapters/([\w-]+)\.ipynb(#[\w-]+)?\)")
 LINKED_CHAPTER = re.compile(r"\[([^\[\]]*)" + CHAPTER_LINK.pattern)
-SAMPLES_TRIED = 20
-SAMPLES_LISTED = 8
 
 
 def handout(
@@ -33,9 +27,6 @@ def handout(
     checks: bool = True,
 ) -> NotebookNode:
     """The students' notebook. With `blank=False`, the master made ready for nbgrader."""
-    for question in master.questions.values():
-        with report_errors_at(f"{master.path.name}, {question.name}"):
-            _audit(master, question)
     set_up = f'{SET_UP[:-1]}, key="{_packed_keys(master, book_url)}")' if checks else SET_UP
     notebook = copy.deepcopy(master.notebook)
     notebook.metadata = {
@@ -86,24 +77,3 @@ def _state_rules(notebook: NotebookNode, master: Master, checks: bool) -> None:
         elif role(cell) == "test":
             rule = blanks.more_digits(master.questions[cell.metadata.nbgrader.grade_id])
             text.source += f"\n\n{rule}" if rule else ""
-
-
-def _audit(master: Master, question: Question) -> None:
-    """Refuse a mistake that cannot be recognised, and warn of one that sometimes passes."""
-    tried = question.practice_results[:SAMPLES_TRIED]
-    names = ["the answer", *(f"the mistake {message!r}" for message in question.mistakes)]
-    for later in range(1, len(names)):
-        for earlier in range(later):
-            alike = sum(agree(row[later], row[earlier], question.tolerance) for row in tried)
-            if alike > len(tried) // 2:
-                raise HomeworkError(
-                    f"{names[later]} is not recognised: it gives the same as {names[earlier]}."
-                )
-    for message, samples in question.passing_mistakes().items():
-        listed = ", ".join(map(str, samples[:SAMPLES_LISTED]))
-        logging.getLogger(__name__).warning(
-            f"{master.path.name}, {question.name}: the mistake {message!r} earns the marks on "
-            f"{len(samples)} of {len(question.practice_results)} samples ({listed}"
-            f"{', ...' if len(samples) > SAMPLES_LISTED else ''}). "
-            "Change the inputs, or tighten the tolerance."
-        )

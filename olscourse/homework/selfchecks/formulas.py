@@ -75,6 +75,8 @@ def expression(typed: Node, given: str, symbols: str) -> Expression:
 
 def declarations(given: str, answer: str, symbols: str) -> str:
     """The declarations, with k = 2 added if the question is about simple regression."""
+    if not all(isinstance(t, str) and t == steps.restore_backslashes(t) for t in [answer, symbols]):
+        raise HomeworkError('answer and symbols must each be TeX, with an r before it: r"n, x_i".')
     try:
         return f"k := 2\n{given}" if steps.is_simple_regression(answer, given, symbols) else given
     except steps.StepError as error:

@@ -42,6 +42,8 @@ class Question(Part):
     def __post_init__(self) -> None:
         if self.section and not SECTION.match(self.section):
             raise HomeworkError('section must look like "02-moments#the-slope".')
+        if isinstance(self.forbid, str):
+            raise HomeworkError(f'forbid takes a list of names, such as ["{self.forbid}"].')
         if not 0 < self.tolerance < 1:
             raise HomeworkError("tolerance is a relative error, between 0 and 1.")
         if (self.kind == "function" or self.inputs is not None) and not callable(self.inputs):

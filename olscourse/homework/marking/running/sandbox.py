@@ -63,6 +63,8 @@ class Sandbox:
             text=True,
             env=_environment(HOME),
         )
+        if "No module named" in trial.stderr:
+            raise HomeworkError("Install this package with pip: submissions do not see PYTHONPATH.")
         if trial.returncode:
             raise HomeworkError(
                 f"bubblewrap does not work here: {trial.stderr.strip()}\n{WITHOUT_BUBBLEWRAP}"
