@@ -141,7 +141,7 @@ def _is_word(run: str) -> bool:
         return run[1:].islower() or len(run) > 2
     if not run.isalnum() and not re.search(_MARK, run):
         return True
-    if re.fullmatch(r"(?:[cdeuwxyzXY][ij]){2,}", run):
+    if re.fullmatch(r"(?:[cdeuwxyzXY][ij]){2,}|.*S[xy]{2}.*", run):
         return False
     symbols = [found[0] for found in _SYMBOL.finditer(run)]
     strays = "".join(each for each in symbols if len(each) < 3 and each.isalpha())
