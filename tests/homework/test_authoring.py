@@ -170,12 +170,13 @@ def test_a_section_that_the_book_lacks_is_named(tmp_path, caplog, section):
     assert f"mean_price: the book has no section '{section}'" in caplog.text
 
 
-def test_a_student_may_use_what_a_figures_cell_imports(tmp_path):
+@pytest.mark.parametrize("answer", ["st.fmean(price)", "{'mean': total / len(price)}"])
+def test_a_student_may_use_names_from_a_figures_cell(tmp_path, answer):
     notebook = nbformat.read(EXAMPLE, 4)
-    figure = nbformat.v4.new_code_cell("import statistics as st\nraise SystemExit")
-    figure.metadata.tags = ["hide-input"]
-    notebook.cells.insert(4, figure)
+    for source in "import statistics as st\ntotal = sum(price)", "price *= 2":
+        notebook.cells.insert(4, nbformat.v4.new_code_cell(source))
+        notebook.cells[4].metadata.tags = ["hide-input"]
     master = save(notebook, tmp_path / "m.ipynb")
     for cell in notebook.cells:
-        cell.source = cell.source.replace("= price.mean()", "= {'mean': st.fmean(price)}")
+        cell.source = cell.source.replace("= price.mean()", f"= {answer}")
     assert marks_of(notebook, master, tmp_path).verdicts["mean_price"].right

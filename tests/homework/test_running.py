@@ -18,6 +18,7 @@ from olscourse.homework.marking.sent_files import SentFile
 
 CHECK = 'hw.check("middle")'
 MEAN = "middle = heights.mean()"
+FROM_MODULE = "import mine\nmiddle = mine.median(heights)"
 GUESSES = [f"middle = {number}" for number in range(100, 121)]
 
 
@@ -166,3 +167,39 @@ def test_marks_are_kept_until_the_marker_changes(master, handout, tmp_path, monk
     monkeypatch.setattr(installation, "files", lambda: files)
     cache.mark_with_cache(*arguments)
     assert len(runs) == 2
+
+
+@pytest.mark.parametrize(
+    ("sources", "right", "flag"),
+    [
+        ([f"%%capture\nimport google.colab\n{MIDDLE}"], True, ""),
+        (["%%writefile mine.py\nfrom numpy import median", FROM_MODULE], True, ""),
+        (["h = heights", "h.sorted()\nh = 2 * h", "middle = np.median(h)"], False, "was run on"),
+        (["middle = f(heights)", "f = np.median", "f = np.mean"], False, "name from below"),
+    ],
+)
+def test_what_works_in_a_notebook_earns_the_marks_or_a_flag(
+    marks_of, handout, sources, right, flag
+):
+    marks = marks_of(with_cells(handout, sources))
+    assert marks.verdicts["middle"].right == right
+    assert [flag in said for said in marks.flags] == ([True] if flag else [])
+
+
+@pytest.mark.parametrize("make", [v4.new_markdown_cell, v4.new_raw_cell])
+def test_a_note_that_looks_like_code_changes_no_name(marks_of, handout, make):
+    notebook = solved(handout, "s1")
+    notebook.cells.insert(3, make("## My data\nheights = 9.1"))
+    marks = marks_of(notebook)
+    assert (marks.verdicts["middle"].right, marks.flags) == (True, [])
+
+
+@pytest.mark.parametrize(("first", "last", "flags"), [(2, 1, 1), (1, 2, 0)])
+def test_a_helper_that_is_mended_later_is_flagged_and_one_reused_is_not(
+    marks_of, handout, first, last, flags
+):
+    function = "def slope(x, y): return unit * np.cov(x, y)[0, 1] / np.var(x, ddof=1)"
+    notebook = solved(handout, "s1", f"unit = {first}", slope=function)
+    notebook.cells.append(v4.new_code_cell(f"unit = {last}"))
+    marks = marks_of(notebook)
+    assert (marks.verdicts["slope"].right, len(marks.flags)) == (first == 1, flags)

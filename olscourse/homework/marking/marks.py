@@ -4,12 +4,14 @@ import re
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from olscourse.homework.marking import editions, submission
 from olscourse.homework.marking.master import Master, report_errors_at
 from olscourse.homework.marking.running.sandbox import Sandbox
 from olscourse.homework.marking.sent_files import SentFile
-from olscourse.homework.selfchecks.answers import STOPPED, Answer
+from olscourse.homework.marking.student_code import code_to_run
+from olscourse.homework.selfchecks.answers import STOPPED
 from olscourse.homework.selfchecks.errors import HomeworkError
 from olscourse.homework.selfchecks.keys import Key
 from olscourse.homework.selfchecks.samples import NO_ID, sample_number_of
@@ -47,7 +49,7 @@ class Marks:
 
 def mark(master: Master, cells: list[submission.Cell], sample_id: str, sandbox: Sandbox) -> Marks:
     """Mark the cells on `sample_id`'s data. Raises HomeworkError if they cannot be run."""
-    code = submission.code_to_run(cells, master, sample_id)
+    code = code_to_run(cells, master, sample_id)
     if not re.search(rf"\b({'|'.join(master.questions)})\b", "\n".join(code)):
         raise HomeworkError("it names none of this set's parts. Is it another notebook?")
     sample_number = sample_number_of(sample_id)
@@ -63,10 +65,7 @@ def mark(master: Master, cells: list[submission.Cell], sample_id: str, sandbox: 
     )
     try:
         with JUDGING_LOCK:
-            verdicts = {
-                key.name: _judge_versions(key, reply["answers"][key.name], sample_number, code)
-                for key in keys
-            }
+            verdicts = {key.name: _judge_versions(key, reply, sample_number, code) for key in keys}
         troubles = [str(trouble)[:200] for trouble in reply["troubles"][:5]]
     except Exception as error:  # The reply may have been forged, so it can fail in any way.
         raise HomeworkError(f"what it sent back cannot be read ({type(error).__name__})") from error
@@ -112,12 +111,15 @@ def mark_sender(
     return counted, flags + counted.flags
 
 
-def _judge_versions(key: Key, ranked: list[Answer], sample_number: int, code: list[str]) -> Verdict:
+def _judge_versions(key: Key, reply: Any, sample_number: int, code: list[str]) -> Verdict:
     """The verdict on the first version, with a doubt if a person might overrule it."""
+    ranked, at_end = reply["answers"][key.name], reply["at_end"][key.name]
     # What cannot be an answer, such as a number under a function's name, is not a version.
     versions = [answer for answer in ranked if "problem" not in answer] or ranked[:1] or [{}]
     counted, *others = [judge(key, version, sample_number) for version in versions[:MAX_VERSIONS]]
     doubts = [counted.doubt]
+    if not any(v.right for v in [counted, *others]) and judge(key, at_end, sample_number).right:
+        doubts = ["is right only after a later cell has changed something that it uses"]
     if "ModuleNotFoundError" in counted.message:
         doubts = ["needs a package that is not installed here"]
     elif counted.message.startswith(STOPPED):

@@ -1,13 +1,11 @@
-"""Read a student's notebook: its cells, its ID and the code to run."""
+"""Read a student's notebook: its cells and its ID."""
 
-import ast
 import io
 import json
 import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from olscourse.homework.marking.master import Master
 from olscourse.homework.marking.sent_files import SentFile, in_archive
 from olscourse.homework.selfchecks.errors import HomeworkError
 from olscourse.homework.selfchecks.samples import NO_ID, normalise_id
@@ -18,8 +16,6 @@ ID_LINE = re.compile(
     re.MULTILINE,
 )
 TICK = re.compile(r"✓ (\w+): right")
-FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
-IMPORT = re.compile(r"^((?:from \S+ )?import (.*))", re.MULTILINE)
 MAX_CELLS = 1000
 MAX_ID = 100
 PASTED, RARER = ("image/png", "image/jpeg"), ("image/gif", "image/webp")
@@ -84,38 +80,3 @@ def student_id(cells: list[Cell]) -> str | None:
     ]
     filled = [text for text in found if normalise_id(text) not in (NO_ID, "")]
     return (filled or found or [None])[-1]
-
-
-def code_to_run(cells: list[Cell], master: Master, sample_id: str) -> list[str]:
-    """The student's code, without the master's figures, and with this ID."""
-    skipped = {
-        cell.source.strip()
-        for cell in master.notebook.cells
-        if cell.cell_type == "markdown" or "hide-input" in cell.metadata.get("tags", [])
-    }
-    sources = []
-    for cell in cells:
-        source = cell.source if cell.is_code else _code_in_text(cell.source)
-        source = ID_LINE.sub(lambda line: f"{line[1]}STUDENT_ID = {sample_id!r}", source)
-        if source.strip() and cell.source.strip() not in skipped:
-            sources.append(source)
-    # The student may use what a figure's cell imports. If not, importing it would waste time.
-    used = _words("\n".join(sources))
-    figures = [cell.source for cell in cells if cell.is_code and cell.source.strip() in skipped]
-    imports = [line for line, names in IMPORT.findall("\n".join(figures)) if used & _words(names)]
-    return [*imports, *sources]
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text))
-
-
-def _code_in_text(text: str) -> str:
-    """The text if it is Python that defines something, as in a cell made Markdown by accident."""
-    code = FENCE.sub("", text)
-    try:
-        body = ast.parse(code).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return ""
-    defining = ast.FunctionDef | ast.Assign | ast.Import | ast.ImportFrom
-    return code if any(isinstance(statement, defining) for statement in body) else ""

@@ -56,6 +56,7 @@ class SubmissionRun:
     def finish(self) -> None:
         """Run the master's set-up, then the notebook from the top, and send what it answered."""
         seed_randomness()
+        sys.path.append(os.getcwd())  # for a module that the notebook writes
         for source in self.job["given"]:
             exec(source, self.variables)
         self.data = {
@@ -70,12 +71,14 @@ class SubmissionRun:
         above_check = dict(self.above_check)  # A check that is run out of turn does not count.
         while waiting != (left := [at for at in waiting if not self._run_cell(at)]):
             waiting = left
-        # A moved function may need a helper from below it.
+            self.troubles["a cell needs a name from below it, and was run again last"] = None
+        # A function may call a helper that is defined, or mended, below it.
         for name, versions in self.versions.items():
             if all("problem" in version for version in versions):
                 self._record(name)
+        at_end = {name: self._collect(name) for name in self.versions}
         ranked = {name: self._ranked(name, count) for name, count in above_check.items()}
-        self._send({"answers": ranked, "troubles": list(self.troubles)})
+        self._send({"answers": ranked, "at_end": at_end, "troubles": list(self.troubles)})
 
     def _ranked(self, name: str, above_check: int) -> list[answers.Answer]:
         """The versions, led by the last above the check or, failing that, by the first of all."""
@@ -119,6 +122,8 @@ class SubmissionRun:
             except BaseException as error:
                 self._note(error, assigned)
                 complete &= not isinstance(error, NameError)
+                if complete and statement is not statements[-1]:  # Jupyter would have stopped.
+                    self.troubles[f"a cell was run on after {type(error).__name__}"] = None
         for name in mentioned:
             self._record(name)
         return complete
@@ -134,15 +139,19 @@ class SubmissionRun:
         self.above_check[name] = len(self.versions[name])
         self._begin(*self.step)
 
-    def _record(self, name: str) -> None:
-        """Keep what the part's name holds now, if that is new."""
-        value, versions = self.variables.get(name), self.versions[name]
+    def _collect(self, name: str) -> answers.Answer:
+        """What the part's name holds now."""
+        value = self.variables.get(name)
         # An endless function is known by its cell, so that it is waited for only once.
         home = getattr(getattr(value, "__code__", None), "co_filename", "")
-        if not self._begin(self.job["labels"][name], home):
-            self.errors[name] = UNFINISHED
-            return
-        answer = answers.collect(value, *self.job["parts"][name])
+        if self._begin(self.job["labels"][name], home):
+            return answers.collect(value, *self.job["parts"][name])
+        self.errors[name] = UNFINISHED
+        return {}
+
+    def _record(self, name: str) -> None:
+        """Keep the part's answer, if that is new."""
+        answer, versions = self._collect(name), self.versions[name]
         if answer and repr([answer]) != repr(versions[-1:]):  # As text, so that nan equals nan.
             versions.append(answer)
             if self.job["parts"][name][0] == "value":
