@@ -28,12 +28,12 @@ C,103,s3,
 def course(master, tmp_path):
     loaded = load_master(master)
 
-    def run(*senders, sheet=CANVAS, wrong=()):
+    def run(*senders, sheet=CANVAS, wrong=(), with_roster=True):
         """A run in which every readable notebook is right. Returns the class and the notes."""
         (tmp_path / "sheet.csv").write_text(sheet)
         group = students.find_students([file for files in senders for file in files])
         book = roster.read_roster(tmp_path / "sheet.csv", ["s1"])
-        notes = students.match_to_roster(group, book)
+        notes = students.match_to_roster(group, book if with_roster else None)
         verdicts = {n: Verdict("wrong" if n in wrong else "right") for n in loaded.questions}
         for student in group:
             student.marks = Marks(verdicts, []) if student.notebooks else None
@@ -262,7 +262,7 @@ def test_an_old_row_says_so_and_its_mark_never_comes_back(course, handout, tmp_p
     assert resubmit("third = 1").written == {"why": 2}
     shown = [row["student"] for row in read_csv(tmp_path / "written.csv")]
     assert shown == ["s1", "s1 (old row: not counted)"]
-    assert resubmit("first = 1").comment == "Thin."
+    assert resubmit("first = 1").written == {"why": 2}
 
 
 @pytest.mark.parametrize(("title", "typed"), [("adjustment", "-1"), ("comment", "Late.")])
@@ -323,3 +323,39 @@ def test_a_link_and_a_rarer_picture_are_shown_wherever_they_are(course, handout,
     (student,), _ = course(sent("a_101_1_hw.ipynb", notebook))
     answer = student.written_answers(load_master(master))[""]
     assert (answer["text"].strip(), answer["pictures"]) == (link, [("image/webp", "AAAA")])
+
+
+@pytest.mark.parametrize("names", [("a_101_1_h", "b_102_2_h", "b_102_3_h"), ("ann", "bo", "bo-2")])
+def test_a_penalty_for_a_copy_never_lands_on_the_original(course, handout, tmp_path, names):
+    original, copy, own = (
+        sent(f"{name}.ipynb", solved(handout, typed))
+        for name, typed in zip(names, ["s1", "s1", "s2"], strict=True)
+    )
+    course(original, copy, with_roster=False)
+    type_in(tmp_path, "0,-6,A copy.")
+    first, second = course(original, own)[0]
+    assert (first.written, first.adjustment, first.comment) == ({}, None, "")
+    assert second.adjustment is None
+
+
+def test_rows_take_the_rosters_ids_and_names_when_it_comes(course, handout, tmp_path):
+    work = [sent(f"x_10{n}_{n}_hw.ipynb", solved(handout, f"s{3 - n}")) for n in (1, 2)]
+    course(*work, with_roster=False)
+    type_in(tmp_path, "2,,")
+    assert [student.written for student in course(*work)[0]] == [{}, {"why": 2}]
+    rows = read_csv(tmp_path / "written.csv")
+    assert [(row["student"], row["name"]) for row in rows] == [("s1", "A"), ("s2", "B")]
+
+
+def test_a_file_name_used_again_by_another_student_takes_over_nothing(course, handout, tmp_path):
+    first, second = (solved(handout, typed) for typed in ("s1", "s2"))
+    course(sent("hw.ipynb", first))
+    type_in(tmp_path, "2,,")
+    (student,), notes = course(sent("hw.ipynb", second))
+    assert student.written == {} and "no submission: 's1'" in notes
+    both = course(sent("hw.ipynb", first), sent("hw-1.ipynb", second))[0]
+    assert [student.written for student in both] == [{"why": 2}, {}]
+
+
+def test_a_mark_that_the_sheet_keeps_from_before_is_named(course, handout):
+    assert "earlier mark stays: 'B'." in course(sent("a_101_1_h.ipynb", solved(handout, "s1")))[1]

@@ -173,23 +173,59 @@ def merged(master, path, *senders):
     return [student.written for student in group], warnings
 
 
-def test_typed_marks_survive_excel_a_resubmission_and_a_missing_file(master, tmp_path):
+def test_typed_marks_survive_excel_and_a_missing_file(master, tmp_path):
     path = tmp_path / "written.csv"
     typed = b"Student;Why;Comment;File;Mine\r\n71;2,5;caf\xe9;a.ipynb;x\r\n\r\ngone;1;;g.ipynb\r\n"
     path.write_bytes(typed)
-    marks, warnings = merged(master, path, ("a-2.ipynb", "0071"), ("new.ipynb", "n"))
+    marks, warnings = merged(master, path, ("a.ipynb", "0071"), ("new.ipynb", "n"))
     assert marks == [{"why": 2.5}, {}]
     assert "belongs to no submission: 'gone'" in warnings[0]
-    assert "\"CSV UTF-8\": '0071'" in warnings[1]
+    assert "lost its version" in warnings[1]
+    assert "\"CSV UTF-8\": '0071'" in warnings[2]
     versions = rb";(version|v[-0-9a-f]+)\r"
     assert re.sub(versions, b"\r", path.read_bytes()) == typed + b"n;;;new.ipynb;\r\n"
+
+
+def test_a_row_with_no_version_is_not_applied_to_another_file(master, tmp_path):
+    (path := tmp_path / "written.csv").write_text("student,why,file\ns1,2,a.ipynb\n")
+    marks, warnings = merged(master, path, ("a-2.ipynb", "s1"))
+    assert marks == [{}] and "fill in the new row" in warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("student,why,file,version\ns1,1,a.ipynb,\ns1,2,a.ipynb,\n", "different rows.*'why'"),
+        ("student,why,adjustment,adjustment,file\ns1,1,,-1,a.ipynb\n", "two columns 'adjustment'"),
+        ("s1,1,a.ipynb,v1-2\nstudent,why,file,version\n", "students above its titles"),
+    ],
+)
+def test_a_badly_merged_or_sorted_sheet_is_refused(master, tmp_path, text, said):
+    (tmp_path / "written.csv").write_text(text)
+    with pytest.raises(HomeworkError, match=said):
+        merged(master, tmp_path / "written.csv", ("a.ipynb", "s1"))
+
+
+def test_assistants_rows_that_do_not_clash_are_read_together(master, tmp_path):
+    text = "student,why,adjustment,file\ns1,2,,a.ipynb\ns1,,-1,a.ipynb\n"
+    (tmp_path / "written.csv").write_text(text)
+    students.match_to_roster(group := [sender("a.ipynb", "s1")], None)
+    written_csv.merge(tmp_path / "written.csv", load_master(master), group)
+    assert (group[0].written, group[0].adjustment) == ({"why": 2}, -1)
+
+
+def test_a_dated_photograph_is_not_joined_to_anothers_notebook(handout, tmp_path):
+    save(solved(handout, "s1"), tmp_path / "Amy_2026_10_15.ipynb")
+    (tmp_path / "Bob_2026_10_16.jpg").write_text("photo")
+    students.match_to_roster(group := students.find_students(list_files(tmp_path)), None)
+    assert [len(student.others) for student in group] == [0, 1]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_accents_are_read_however_excel_saves_them(master, tmp_path, encoding):
     path, comment = tmp_path / "written.csv", "Très bien – don’t stop"
     path.write_text(f"student,why,comment,file\nZoë,2,{comment},a.ipynb\n", encoding)
-    group = [sender("b.ipynb", "Zoë"), sender("Søren.ipynb", "Søren")]
+    group = [sender("a.ipynb", "Zoë"), sender("Søren.ipynb", "Søren")]
     students.match_to_roster(group, None)
     written_csv.merge(path, load_master(master), group)
     assert (group[0].written, group[0].comment) == ({"why": 2}, comment)

@@ -74,4 +74,10 @@ def _enter_totals(
                 whose["A different mark in the sheet was replaced"].append(replaced)
             if mark > (parse_mark(roster.possible) or mark):
                 whose[ABOVE_MAXIMUM].append(student.label)
+    marked = {student.entry for student in entered}
+    whose["No total this time, but the sheet's earlier mark stays"] = [
+        entry.name or entry.student
+        for entry in roster.entries
+        if entry not in marked and parse_mark(entry.row[GRADE])
+    ]
     return entered, notes_naming(whose)

@@ -131,7 +131,7 @@ def read_sheet(path: Path, fits: Callable[[Sheet], object], expected: str) -> Sh
         readings += itertools.islice(filter(fits, tried), 1)
     if not readings:
         raise HomeworkError(
-            f'{path} has no header row with {expected}. Save a workbook as "CSV UTF-8".'
+            f'{path} has no header row with {expected} at its top. Save a workbook as "CSV UTF-8".'
         )
     sheet = max(readings, key=lambda reading: len(reading.header))
     # Read again strictly: an unclosed quotation mark would draw other rows into one cell.

@@ -179,14 +179,16 @@ def _join_files(students: list[Student]) -> None:
     hosts: dict[object, list[Student]] = defaultdict(list)
     joined = set()
     for student in sorted(students, key=lambda s: (not s.has_id, not s.notebooks)):
-        earlier = hosts[student.entry or student.sender.account]
+        # With the name too, since an e-mailed Amy_2026_10_5.jpg looks like Canvas's.
+        account = student.sender.account and (student.sender.account, student.sender.name)
+        earlier = hosts[student.entry or account]
         if host := next((other for other in earlier if _belongs_with(student, other)), None):
             host.notebooks += student.notebooks
             host.others += student.others
             host.flags += [flag for flag in student.flags if ".ipynb" in flag or not host.notebooks]
             joined.add(student)
         else:
-            for owner in filter(None, [student.entry, student.sender.account]):
+            for owner in filter(None, [student.entry, account]):
                 hosts[owner].append(student)
     students[:] = [student for student in students if student not in joined]
 

@@ -1,23 +1,15 @@
-"""written.csv, in which the instructor types marks. What is typed there is never changed.
+"""written.csv, in which the instructor types marks. What is typed there is never changed."""
 
-A row's `version` has two hashes. Written marks hold while the first does, which is of all that was
-sent but code. An adjustment or comment needs the second too: of the notebooks and their marks.
-"""
-
-import contextlib
-import hashlib
-import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from pathlib import Path
 
 from olscourse.homework.gradebooks.roster import comparable_id
-from olscourse.homework.gradebooks.sheets import Row, Sheet, as_cell, parse_mark, read_sheet
+from olscourse.homework.gradebooks.senders import sender_of
+from olscourse.homework.gradebooks.sheets import Row, Sheet, as_cell, parse_mark
 from olscourse.homework.gradebooks.students import Student, notes_naming
+from olscourse.homework.gradebooks.versions import read_by_student, renewed, version_of
 from olscourse.homework.marking.master import Master
-from olscourse.homework.marking.sent_files import SentFile
-from olscourse.homework.marking.written_answers import in_answer_cells, other_pictures
 from olscourse.homework.selfchecks.errors import HomeworkError
 
 FOR_ONE_SUBMISSION = ("adjustment", "comment")
@@ -28,50 +20,91 @@ def merge(path: Path, master: Master, students: list[Student]) -> list[str]:
     """Give marked students their typed marks, and the sheet its missing rows. Returns warnings."""
     to_type = [*master.written, *FOR_ONE_SUBMISSION]
     titles = ["student", "name", *to_type, "file", "version"]
-    sheet = _read(path) if path.exists() else Sheet([titles])
+    sheet = read_by_student(path) if path.exists() else Sheet([titles])
     _check_shape(sheet, [*master.written, "file", *_perhaps_renamed(sheet, titles)], path)
     before = [list(row) for row in sheet.rows]
     if not sheet.columns("version"):
         sheet.titles["version"] = len(sheet.header)
         sheet.header.append("version")
-    own_rows = _rows_of_each(sheet.records, students, path)
-    used, whose = set(chain(*own_rows)), defaultdict(list)
-    for row in sheet.records:
-        if row not in used and _has(row, to_type):
+    versions = {student: version_of(student, master) for student in students}
+    rows_of = _owners(sheet.records, versions, path)
+    whose = defaultdict(list)
+    for row in rows_of[None]:
+        if _has(row, to_type):
             whose["what is typed belongs to no submission"].append(row["student"])
-    for student, rows in zip(students, own_rows, strict=True):
-        for warning in _merge_student(student, rows, sheet, master, path):
+    for student, version in versions.items():
+        for warning in _merge_student(student, version, rows_of[student], sheet, master, path):
             whose[warning].append(student.label)
     if sheet.rows != before:
         sheet.write(path)
     return [f"In {path.name}, {note}" for note in notes_naming(whose)]
 
 
+def _owners(
+    rows: list[Row], versions: dict[Student, str], path: Path
+) -> dict[Student | None, list[Row]]:
+    """Whose each row is: by the account that sent its file, or else by its file and its ID."""
+    by_file, by_account, by_id = {}, {}, defaultdict(list)
+    for student in versions:
+        for file in [student.file, *student.notebooks, *student.others]:
+            by_file[as_cell(file.name).strip().casefold()] = student
+        if student.sender.system:
+            by_account[student.sender.system, student.sender.account] = student
+        by_id[comparable_id(as_cell(student.id))].append(student)
+    have_rows = {(by_file.get(row["file"].casefold()), _id(row)) for row in rows}
+
+    owned: dict[Student | None, list[Row]] = defaultdict(list)
+    for row in rows:
+        named = by_id[_id(row)][0] if len(by_id[_id(row)]) == 1 else None
+        owner, sender = by_file.get(row["file"].casefold()), sender_of(row["file"], None)
+        if owner and owner not in by_id[_id(row)] and owner.own_id != _id(row):
+            is_same_work = row["version"].lower() == versions[owner]
+            if is_same_work and named:
+                raise HomeworkError(
+                    f"{path}: the row of {row['student']} has the file of {owner.id}. If only some "
+                    "columns were sorted, undo that. Or else correct the cell under 'student'."
+                )
+            owner = owner if is_same_work else None  # Two people's files can have one name.
+        # Beside a row for the student's present file, this one is a namesake's, unless it is old.
+        is_namesakes = (named, _id(row)) in have_rows and row["file"] and not _is_old(row)
+        owner = owner or by_account.get((sender.system, sender.account))
+        owned[owner or (None if is_namesakes else named)].append(row)
+    return owned
+
+
 def _merge_student(
-    student: Student, rows: list[Row], sheet: Sheet, master: Master, path: Path
+    student: Student, version: str, rows: list[Row], sheet: Sheet, master: Master, path: Path
 ) -> Iterator[str]:
     """Find or make the row for this work, and read it. Yields warnings."""
     to_type = [*master.written, *FOR_ONE_SUBMISSION]
-    version = _version(student, master)
     for row in rows:
-        # A row with no file was added by hand, perhaps before this work came.
-        if "-" not in row["version"] and (row["version"] or row["file"]):
-            row["version"] = _renewed(row["version"], version, student, master, path)
-    current = [row for row in rows if row["version"].lower() == version]
-    typed_in = [row for row in current if _has(row, to_type)]
-    if len({tuple(row[title] for title in to_type) for row in typed_in}) > 1:
-        raise HomeworkError(f"{path} has different rows for {student.id}. Keep one.")
-    row = (typed_in or current or [_row_for(student, version, rows, sheet, master)])[0]
-    for each in rows:
-        label = "" if each["version"].lower() == version else OLD_ROW
-        each["student"] = each["student"].removesuffix(OLD_ROW) + label
-    for name, part in master.written.items():
-        if (mark := _mark(row, name, 0, part.points, path)) is not None:
-            student.written[name] = mark
-    student.adjustment = _mark(row, "adjustment", -master.total, master.total, path)
-    student.comment = row["comment"]
+        if row["version"] and "-" not in row["version"]:
+            marks = path.with_name("marks.csv")
+            row["version"] = renewed(row["version"], version, student, master, marks)
+        elif not row["version"] and row["file"] == as_cell(student.file.name):
+            row["version"] = version
+            yield "a row had lost its version, so see that it was typed for the present work"
+    current = [row for row in rows if row["version"].lower() == version and not _is_old(row)]
+    had_row, current = bool(current), current or [_row_for(version, rows, sheet, master)]
+    earlier = [row for row in rows if row not in current and _has(row, to_type)]
+    for row in earlier:  # such as one pasted in from an assistant's copy
+        if not _is_old(row) and row["version"].lower().startswith(version.partition("-")[0]):
+            for name in master.written:
+                current[0][name] = current[0][name] or row[name]
+    _label(student, rows, current)
 
-    earlier = [row for row in rows if row["version"].lower() != version and _has(row, to_type)]
+    typed = Row(sheet, [])  # Assistants may each have typed part of it, in rows of their own.
+    for title in to_type:
+        typed[title], *others = {row[title] for row in current} - {""} or {""}
+        if others:
+            raise HomeworkError(f"{path} has different rows for {student.id}, under {title!r}.")
+    typed["student"] = student.id
+    for name, part in master.written.items():
+        if (mark := _mark(typed, name, 0, part.points, path)) is not None:
+            student.written[name] = mark
+    student.adjustment = _mark(typed, "adjustment", -master.total, master.total, path)
+    student.comment = typed["comment"]
+
     if earlier and master.written and not student.written:
         yield "the answers have changed since you typed marks, so fill in the new row"
     old = [row["adjustment"] for row in earlier if parse_mark(row["adjustment"])]
@@ -82,14 +115,45 @@ def _merge_student(
             "the work or its automatic marks have changed since you typed an adjustment, so type "
             "it again, or 0, in the new row"
         )
-    if not current and any(row["comment"] for row in earlier):
+    if not had_row and any(row["comment"] for row in earlier):
         yield "a comment on earlier work was not copied to the new row"
     if not (sheet.encoding.startswith("utf") or student.comment.isascii()):
         yield 'a comment was read as Western European; if it looks wrong, save as "CSV UTF-8"'
 
 
-def _read(path: Path) -> Sheet:
-    return read_sheet(path, lambda sheet: sheet.columns("student"), '"student"')
+def _row_for(version: str, rows: list[Row], sheet: Sheet, master: Master) -> Row:
+    """The row for new work: one of the student's that is still true of it, or else a new one."""
+    answers = version.partition("-")[0]
+    same_answers = [row for row in rows if row["version"].lower().startswith(answers)]
+    same_answers.sort(key=_is_old, reverse=True)  # The latest comes last.
+    usable = same_answers[-1:] + [row for row in rows if not _has(row, master.written)]
+    row = next((row for row in usable if not _has(row, FOR_ONE_SUBMISSION)), None)
+    if row is None:
+        row = Row(sheet, [""] * len(sheet.header))
+        sheet.rows.append(row.cells)
+        for name in master.written:
+            row[name] = same_answers[-1][name] if same_answers else ""
+    row["version"] = version
+    return row
+
+
+def _label(student: Student, rows: list[Row], current: list[Row]) -> None:
+    """Name the rows as the reports name the student, which a roster may have changed."""
+    for row in {*rows, *current}:
+        is_same = _id(row) == comparable_id(as_cell(student.id))  # even if a spreadsheet recast it
+        own_id = row["student"].removesuffix(OLD_ROW) if is_same else as_cell(student.id)
+        row["student"] = own_id + ("" if row in current else OLD_ROW)
+        row["name"] = row["name"] or as_cell(student.name)
+        if row in current:
+            row["file"] = as_cell(student.file.name)
+
+
+def _id(row: Row) -> str:
+    return comparable_id(row["student"].removesuffix(OLD_ROW))
+
+
+def _is_old(row: Row) -> bool:
+    return row["student"].endswith(OLD_ROW)
 
 
 def _perhaps_renamed(sheet: Sheet, titles: list[str]) -> list[str]:
@@ -105,6 +169,11 @@ def _check_shape(sheet: Sheet, needed: list[str], path: Path) -> None:
             f"{path} has no column {missing[0]!r}. Put it back or, if the sheet belongs to another "
             "problem set, choose another --out."
         )
+    for title in [*needed, *FOR_ONE_SUBMISSION]:
+        if sheet.header.count(title) > 1:
+            raise HomeworkError(f"{path} has two columns {title!r}. Put what they hold into one.")
+    if any(Row(sheet, cells)["version"] for cells in sheet.rows[: sheet.header_at]):
+        raise HomeworkError(f"{path} has students above its titles. Move the titles to the top.")
     for row in sheet.records:
         if "".join(row.cells[len(sheet.header) :]).strip():
             raise HomeworkError(
@@ -125,76 +194,3 @@ def _mark(row: Row, title: str, least: float, most: float, path: Path) -> float 
             f"{least:g} to {most:g}, or nothing."
         )
     return mark
-
-
-def _rows_of_each(rows: list[Row], students: list[Student], path: Path) -> list[list[Row]]:
-    """Each student's rows: by file, which tells repeated IDs apart, or else by ID."""
-    by_file = {as_cell(student.file.name).strip().casefold(): student for student in students}
-    ids = Counter(comparable_id(as_cell(student.id)) for student in students)
-    by_id = {comparable_id(as_cell(student.id)): student for student in students}
-    owned = defaultdict(list)
-    for row in rows:
-        named = comparable_id(row["student"].removesuffix(OLD_ROW))
-        sender = by_file.get(row["file"].casefold())
-        if sender and ids[named] == 1 and sender is not by_id[named] and sender.own_id != named:
-            raise HomeworkError(
-                f"{path}: the row of {row['student']} has the file of {sender.id}. If only some "
-                "columns were sorted, undo that. Or else correct the cell under 'student'."
-            )
-        owned[sender or (by_id[named] if ids[named] == 1 else None)].append(row)
-    return [owned[student] for student in students]
-
-
-def _row_for(student: Student, version: str, rows: list[Row], sheet: Sheet, master: Master) -> Row:
-    """The row for new work: one of the student's that is still true of it, or else a new one."""
-    answers = version.partition("-")[0]
-    same_answers = [row for row in rows if row["version"].lower().startswith(answers)]
-    same_answers.sort(key=lambda row: OLD_ROW not in row["student"])  # The latest comes last.
-    usable = same_answers[-1:] + [row for row in rows if not _has(row, master.written)]
-    row = next((row for row in usable if not _has(row, FOR_ONE_SUBMISSION)), None)
-    if row is None:
-        row = Row(sheet, [""] * len(sheet.header))
-        sheet.rows.append(row.cells)
-        for name in master.written:
-            row[name] = same_answers[-1][name] if same_answers else ""
-    row["student"], row["name"] = as_cell(student.id), as_cell(student.name)
-    row["file"], row["version"] = as_cell(student.file.name), version
-    return row
-
-
-def _version(student: Student, master: Master) -> str:
-    """The version of this work. The letter stops a spreadsheet taking it for a number."""
-    # Instructors' sheets hold these hashes: if their inputs change, typed marks stop counting.
-    notebooks = student.cells()
-    texts = [(cell.source, cell.pictures) for cell in chain(*notebooks) if not cell.is_code]
-    written = [texts, in_answer_cells(notebooks, master), _checksums(student.others)]
-    answers = _hash([*written, *(picture for _, picture in other_pictures(notebooks, master))])
-    work = _hash([_checksums(student.notebooks), float(student.automatic(master) or 0)])
-    return f"v{answers}-{work}"
-
-
-def _hash(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:8]
-
-
-def _checksums(files: list[SentFile]) -> list[str]:
-    checksums = []
-    for file in files:
-        with contextlib.suppress(HomeworkError):  # Marking reports it.
-            checksums.append(hashlib.sha256(file.read()).hexdigest())
-    return sorted(checksums)
-
-
-def _renewed(old: str, version: str, student: Student, master: Master, path: Path) -> str:
-    """Today's version for a row that has lost its own, or has this work's from release 0.1.0."""
-    if not old:
-        return version
-    cells = student.cells()
-    if old.lower() != "v" + _hash(in_answer_cells(cells, master) if cells else {}):
-        return old
-    # That version covered only the written answers. The last run's marks.csv tells the rest.
-    marks = path.with_name("marks.csv")
-    rows = _read(marks).records if marks.exists() else []
-    now = (as_cell(student.file.name), parse_mark(as_cell(student.automatic(master))))
-    is_same = any((row["file"], parse_mark(row["auto_score"])) == now for row in rows)
-    return version if is_same else version.partition("-")[0] + "-earlier"

@@ -1,0 +1,57 @@
+"""The `version` by which a row of written.csv is tied to the work that it was typed for.
+
+It has two hashes. Written marks hold while the first does, which is of all that was sent but code.
+An adjustment or comment needs the second too: of the notebooks and their marks.
+"""
+
+import contextlib
+import hashlib
+import json
+from itertools import chain
+from pathlib import Path
+
+from olscourse.homework.gradebooks.sheets import Sheet, as_cell, parse_mark, read_sheet
+from olscourse.homework.gradebooks.students import Student
+from olscourse.homework.marking.master import Master
+from olscourse.homework.marking.sent_files import SentFile
+from olscourse.homework.marking.written_answers import in_answer_cells, other_pictures
+from olscourse.homework.selfchecks.errors import HomeworkError
+
+
+def version_of(student: Student, master: Master) -> str:
+    """The version of this work. The letter stops a spreadsheet taking it for a number."""
+    # Instructors' sheets hold these hashes: if their inputs change, typed marks stop counting.
+    notebooks = student.cells()
+    texts = [(cell.source, cell.pictures) for cell in chain(*notebooks) if not cell.is_code]
+    written = [texts, in_answer_cells(notebooks, master), _checksums(student.others)]
+    answers = _hash([*written, *(picture for _, picture in other_pictures(notebooks, master))])
+    work = _hash([_checksums(student.notebooks), float(student.automatic(master) or 0)])
+    return f"v{answers}-{work}"
+
+
+def _hash(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:8]
+
+
+def _checksums(files: list[SentFile]) -> list[str]:
+    checksums = []
+    for file in files:
+        with contextlib.suppress(HomeworkError):  # Marking reports it.
+            checksums.append(hashlib.sha256(file.read()).hexdigest())
+    return sorted(checksums)
+
+
+def renewed(old: str, version: str, student: Student, master: Master, marks: Path) -> str:
+    """Today's version for a row that has this work's from release 0.1.0."""
+    cells = student.cells()
+    if old.lower() != "v" + _hash(in_answer_cells(cells, master) if cells else {}):
+        return old
+    # That version covered only the written answers. The last run's marks.csv tells the rest.
+    rows = read_by_student(marks).records if marks.exists() else []
+    now = (as_cell(student.file.name), parse_mark(as_cell(student.automatic(master))))
+    is_same = any((row["file"], parse_mark(row["auto_score"])) == now for row in rows)
+    return version if is_same else version.partition("-")[0] + "-earlier"
+
+
+def read_by_student(path: Path) -> Sheet:
+    return read_sheet(path, lambda sheet: sheet.columns("student"), '"student"')
