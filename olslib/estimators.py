@@ -39,7 +39,7 @@ def ols(
     design = Design(X, y, intercept, weights, cov, groups)
     n, k, w = design.n, design.k, design.w  # with no weights, every w is 1
     restated = Restated(design)  # centre the data, add up X'X and X'y, and factorise X'X
-    XtX_inverse, Xty = restated.T @ restated.T.T, restated.Xty  # (9.9)
+    XtX_inverse, Xty = restated.R_inv @ restated.R_inv.T, restated.Xty  # (9.9)
 
     b = XtX_inverse @ Xty  # (6.20)
     b, e, T = refine(design, restated, b)  # find e = y - Xb, repair rounding, undo the centring
@@ -48,7 +48,7 @@ def ols(
     if design.cov == "classical" or n == k:
         L = sigma * T  # V = σ̂²(X'X)⁻¹ (11.15)
     else:
-        L = restated.A @ sandwich(design, restated, restated.T, e)
+        L = restated.A @ sandwich(design, restated, restated.R_inv, e)
     return Fit("WLS" if design.weighted else "OLS", design, b, e, T, sigma, L)
 
 
@@ -57,7 +57,7 @@ def sandwich(design: Design, X: Restated | Array, T: Array, e: Array) -> Array:
     bread = T @ T.T  # (X'X)⁻¹ (9.9)
     e, one_minus_h = solver.residuals_and_leverage(design, X, T, e)  # with weights, e_i is w_i e_i
     if design.groups is None:
-        R = triangle(X, e / np.sqrt(shrinkage(design, one_minus_h)))
+        R = triangle(X, e / np.sqrt(shrinkage(design, one_minus_h)))  # R'R = Σ e_i² x_i x_i'
     else:  # one term for each cluster (14.9)
         n, k, G = design.n, design.k, design.clusters or 0
         sums = np.zeros((design.groups.max() + 1, k))
@@ -68,7 +68,7 @@ def sandwich(design: Design, X: Restated | Array, T: Array, e: Array) -> Array:
 
 
 def shrinkage(design: Design, one_minus_h: Array) -> Array | float:
-    """What e_i² is divided by, since residuals are smaller than errors (14.7)."""
+    """What e_i² is divided by, since residuals are smaller than errors: the table after (14.7)."""
     n, k = design.n, design.k
     return {"HC0": 1, "HC1": (n - k) / n, "HC2": one_minus_h, "HC3": one_minus_h**2}[design.cov]
 

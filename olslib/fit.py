@@ -7,7 +7,7 @@ import numpy as np
 
 from olslib import inputs
 from olslib.inputs import Array, Data, Design, InputError, proportion, quoted
-from olslib.solver import deviations, orthonormal
+from olslib.solver import Restated, deviations
 from olslib.tables import Table, fixed, significant
 
 CANCELLED = "A standard error is undefined where residuals cancel, as for a cluster's own dummy."
@@ -125,10 +125,10 @@ class Fit(LinearFit):
         return self._interval(X @ self.coef, se, level)
 
     def f_test(self, R: Data, r: Data = 0) -> FTest:
-        """Test the q restrictions Rβ = r: F = g'(RVR')⁻¹g / q (13.13), where g = Rb - r.
+        """Test the q restrictions Rβ = r: F = g'(σ̂²V)⁻¹g / q (13.13), where g = Rb - r.
 
-        V is `cov`. R has one row for each restriction and one column for each coefficient. It may
-        also be a list of the names of the coefficients to test, or a dict like {"a": 1, "b": -1}.
+        σ̂²V is R·cov·R', robust if `cov` is. R has a row for each restriction and a column for each
+        coefficient. It may also be a list of coefficients' names, or a dict like {"a": 1, "b": -1}.
         """
         from scipy.special import fdtrc
 
@@ -136,13 +136,13 @@ class Fit(LinearFit):
         g = R @ self.coef - r  # (13.9)
         q, se = len(R), self._se_of(R)
         if (se > 0).all() and q < (self.clusters or np.inf):
-            # RVR' = (RL)(RL)', so the shortest z with RLz = g has z'z = g'(RVR')⁻¹g.
+            # σ̂²V = (RL)(RL)', so the shortest z with RLz = g has z'z = g'(σ̂²V)⁻¹g.
             z, _, rank, _ = np.linalg.lstsq(R @ self._L / se[:, None], g / se, rcond=1e-13)
             if rank == q:
-                F = float(z @ z / q)
+                F = float(z @ z / q)  # (13.13)
                 return FTest(F, float(fdtrc(q, self.df_test, F)), q, self.df_test)
         why = "a row of R adds nothing, residuals vanish or cancel, or there are too few clusters"
-        raise InputError(f"These restrictions cannot be tested, because RVR' is singular: {why}.")
+        raise InputError(f"These restrictions cannot be tested, because V is singular: {why}.")
 
     def _se_of(self, A: Array | None) -> Array:
         """The standard errors of Ab (11.10), or of b. NaN where the sandwich's terms cancel."""
@@ -162,8 +162,9 @@ def _spans_a_constant(design: Design) -> bool:
     """Whether the columns hold an intercept of their own, such as a full set of dummies."""
     if (design.X[0] == design.X).all(axis=0).any():
         return True
-    Q = orthonormal(design)
-    return bool(np.average((1 - Q @ (design.w @ Q)) ** 2, weights=design.w) < 1e-24)
+    X = Restated(design)
+    b = X.R_inv @ (X.R_inv.T @ sum(design.w[rows] @ X[rows] for rows in X.blocks))  # of ones on X
+    return sum(design.w[i] @ (1 - X[i] @ b) ** 2 for i in X.blocks) < 1e-24 * design.w.sum()
 
 
 def _table(fit: LinearFit) -> Table:

@@ -108,8 +108,7 @@ def restrictions(R: Data, r: Data, names: tuple[str, ...]) -> tuple[Array, Array
     R = [R] if isinstance(R, str) else R
     row_names = list(R.index) if hasattr(R, "columns") else []
     if isinstance(R, list | tuple) and R and all(isinstance(name, str) for name in R):
-        row_names = list(R)
-        R = {name: np.equal(R, name) for name in R}
+        row_names, R = list(R), {name: np.equal(R, name) for name in R}
     if hasattr(R, "keys"):
         values, tested = columns(dict(R.items()), "R")
         if unknown := [name for name in tested if name not in names]:

@@ -37,8 +37,8 @@ def by_calculus(x: Data, y: Data) -> Line:
     """
     x, y = paired_columns(x, y)
     # Far from the origin these differences lose their digits. Moving it changes no slope (4.4).
-    u, v, n = x - np.median(x), y - np.median(y), len(x)
-    slope = (n * (u @ v) - u.sum() * v.sum()) / (n * (u @ u) - u.sum() ** 2)
+    x0, y0, n = x - np.median(x), y - np.median(y), len(x)
+    slope = (n * (x0 @ y0) - x0.sum() * y0.sum()) / (n * (x0 @ x0) - x0.sum() ** 2)
     return _through_the_means(x, y, slope)
 
 

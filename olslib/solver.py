@@ -14,7 +14,7 @@ WORST_CONDITION = 35  # beyond this, Cholesky may miss the tolerance
 
 
 class Restated:
-    """A regression in columns XA that keep their digits. For those, (X'WX)⁻¹ = TT' (9.9)."""
+    """A regression in columns XA that keep their digits. For those, X'WX = R'R (9.9)."""
 
     def __init__(self, design: Design) -> None:
         w, y, k = design.w, design.y, design.k
@@ -31,7 +31,7 @@ class Restated:
             XtW = X.T * w[rows] if design.weighted else X.T
             XtX += XtW @ X if k > 9 else np.vecdot(XtW[:, None], X.T)  # the same sums, but quicker
             self.Xty += XtW @ y[rows]
-        self.T, self.squares, self.condition = by_cholesky(XtX, self.centre)
+        self.R_inv, self.squares, self.condition = by_cholesky(XtX, self.centre)
         if not self.condition < WORST_CONDITION:
             self._by_qr(design)
 
@@ -50,14 +50,14 @@ class Restated:
             Q[rows], _ = _add_up(x @ part.T for x in X_pieces for part in A_pieces)
         second_R = triangle(Q, np.sqrt(design.w))
         _require_independence(design, second_R @ R)  # over many rows, rounding can hide it at first
-        self.T, self.Xty = inv(second_R), Q.T @ (design.w * design.y)
+        self.R_inv, self.Xty = inv(second_R), Q.T @ (design.w * design.y)
         self.squares, self.condition = np.ones(design.k), np.array(WORST_CONDITION)
 
 
 def orthonormal(design: Design) -> Array:
     """Q = XT, whose columns span those of X, and have Q'WQ = I."""
     restated = Restated(design)
-    return restated[:] @ restated.T
+    return restated[:] @ restated.R_inv
 
 
 def by_cholesky(XtX: Array, centre: Array) -> tuple[Array, Array, Array]:
@@ -99,8 +99,8 @@ def refine(design: Design, restated: Restated, b: Array) -> tuple[Array, Array, 
         we = design.w[rows] * e[rows]
         Xte += X.T @ we
         ssr += float(e[rows] @ we)
-    gap = restated.T.T @ Xte  # Q'We, which is zero at the exact solution
-    T, e_length = restated.A @ restated.T, sqrt(ssr)
+    gap = restated.R_inv.T @ Xte  # Q'We, which is zero at the exact solution
+    T, e_length = restated.A @ restated.R_inv, sqrt(ssr)
     noise = EPSILON * (sqrt(restated.squares @ b**2) + 4 * restated.condition * e_length)
     b = restated.A @ b + T @ gap
     reach = np.sqrt(np.vecdot(T, T))  # how far moving y by 1 can move each coefficient

@@ -239,16 +239,18 @@ def test_a_fit_cannot_be_written_to_and_can_be_saved(estimate, data):
 
 @pytest.mark.parametrize("closeness", [1, 1e-7])
 @pytest.mark.parametrize("cov", ["classical", "HC3", "cluster"])
-def test_extra_memory_is_at_most_about_the_size_of_x(closeness, cov):
+@pytest.mark.parametrize("intercept", [True, False])
+def test_extra_memory_is_at_most_about_the_size_of_x(closeness, cov, intercept):
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(200_000, 19)), rng.normal(size=200_000)
     X[:, 1] = X[:, 0] + closeness * X[:, 1]
     groups = np.arange(len(y)) % 50 if cov == "cluster" else None
     tracemalloc.start()
-    olslib.ols(X, y, cov=cov, groups=groups)
+    olslib.ols(X, y, cov=cov, groups=groups, intercept=intercept)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < (0.5 if closeness == 1 else 1.5) * X.nbytes  # only QR needs a copy
+    copies = 0 if closeness == 1 else 1 if intercept else 2  # only QR needs any
+    assert peak < [0.5, 1.5, 2.6][copies] * X.nbytes
 
 
 def test_importing_and_fitting_load_only_numpy_and_figures_load_on_demand():
