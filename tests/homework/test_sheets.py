@@ -214,6 +214,11 @@ def test_assistants_rows_that_do_not_clash_are_read_together(master, tmp_path):
     assert (group[0].written, group[0].adjustment) == ({"why": 2}, -1)
 
 
+def test_a_row_is_not_claimed_by_a_name_that_only_looks_like_canvass(master, tmp_path):
+    (path := tmp_path / "written.csv").write_text("student,why,file\ns1,2,hw_1_71_a.ipynb\n")
+    assert "no submission: 's1'" in merged(master, path, ("hw_1_72_a.ipynb", "s2"))[1][0]
+
+
 def test_a_dated_photograph_is_not_joined_to_anothers_notebook(handout, tmp_path):
     save(solved(handout, "s1"), tmp_path / "Amy_2026_10_15.ipynb")
     (tmp_path / "Bob_2026_10_16.jpg").write_text("photo")

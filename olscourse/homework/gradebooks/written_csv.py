@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from olscourse.homework.gradebooks.roster import comparable_id
+from olscourse.homework.gradebooks.roster import MOODLE, comparable_id
 from olscourse.homework.gradebooks.senders import sender_of
 from olscourse.homework.gradebooks.sheets import Row, Sheet, as_cell, parse_mark
 from olscourse.homework.gradebooks.students import Student, notes_naming
@@ -48,8 +48,10 @@ def _owners(
     for student in versions:
         for file in [student.file, *student.notebooks, *student.others]:
             by_file[as_cell(file.name).strip().casefold()] = student
-        if student.sender.system:
-            by_account[student.sender.system, student.sender.account] = student
+        # Only the roster can vouch for a name that looks like Canvas's.
+        system, account = student.sender.system, student.sender.account
+        if system == MOODLE or (student.entry and student.entry.account == account != ""):
+            by_account[system, account] = student
         by_id[comparable_id(as_cell(student.id))].append(student)
     have_rows = {(by_file.get(row["file"].casefold()), _id(row)) for row in rows}
 
@@ -164,14 +166,14 @@ def _perhaps_renamed(sheet: Sheet, titles: list[str]) -> list[str]:
 
 
 def _check_shape(sheet: Sheet, needed: list[str], path: Path) -> None:
+    for title in [*needed, *FOR_ONE_SUBMISSION]:
+        if sheet.header.count(title) > 1:
+            raise HomeworkError(f"{path} has two columns {title!r}. Put what they hold into one.")
     if missing := [title for title in needed if not sheet.columns(title)]:
         raise HomeworkError(
             f"{path} has no column {missing[0]!r}. Put it back or, if the sheet belongs to another "
             "problem set, choose another --out."
         )
-    for title in [*needed, *FOR_ONE_SUBMISSION]:
-        if sheet.header.count(title) > 1:
-            raise HomeworkError(f"{path} has two columns {title!r}. Put what they hold into one.")
     if any(Row(sheet, cells)["version"] for cells in sheet.rows[: sheet.header_at]):
         raise HomeworkError(f"{path} has students above its titles. Move the titles to the top.")
     for row in sheet.records:
