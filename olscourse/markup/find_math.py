@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+TAG = re.compile(r"\\tag\{([^{}]*)\}")
+TEXT = re.compile(r"\\text\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
 # Each outer group is named for a kind of piece. Of two that start together, the first wins.
 _PIECE = re.compile(
     r"""

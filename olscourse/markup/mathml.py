@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element
 
 from math_core import LatexToMathML
 
-TAG = re.compile(r"\\tag\{([^{}]*)\}")
-TEXT = re.compile(r"\\text\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
+from olscourse.markup.find_math import TAG, TEXT
+
 DOLLARS = re.compile(r"(?<!\\)\$(.+?)(?<!\\)\$")
 LABELLED_ARROW = re.compile(r"\\xrightarrow\{([^{}]*)\}")  # Chromium does not stretch it
 # What LaTeX and MathJax accept, and how to write it for the converter. A display has one number,

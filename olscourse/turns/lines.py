@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-TAG = re.compile(r"\\tag\{([^{}]*)\}")
+from olscourse.markup.find_math import TAG, TEXT
+
 RELATIONS = {"=", "<", ">", r"\le", r"\ge", r"\leq", r"\geq", r"\succeq", r"\preceq", r"\approx"}
 _TOKEN = re.compile(r"\\(?:begin|end)\{[a-z*]+\}|\\[A-Za-z]+|\\\\(?:\[\w+\])?|\\.|.", re.DOTALL)
 _ALIGNED = re.compile(r"\s*\\begin\{(aligned|gathered)\}(.*)\\end\{\1\}[\s.,;]*", re.DOTALL)
-_WORDS = re.compile(r"\\text\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
 _SPACE_AT_START = re.compile(r"^(?:\s|\\q?quad|\\[,;!])+")
 _STOP_AT_END = re.compile(r"(?:\s|\\q?quad|\\[,;!]|(?<!\\right)[.,;])+$")
 
@@ -56,7 +56,7 @@ def sides(tex: str) -> list[str]:
 
 
 def _in_words(reason: str) -> str:
-    parts = _WORDS.split(reason)
+    parts = TEXT.split(reason)
     return "".join(
         part if at % 2 else f"${part.strip()}$" for at, part in enumerate(parts) if part.strip()
     ).strip()

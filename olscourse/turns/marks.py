@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from olscourse.markup.find_math import Piece, pieces
+from olscourse.markup.find_math import TAG, Piece, pieces
+from olscourse.steps.judging.notebook import Checked
 from olscourse.turns.box import Box
-from olscourse.turns.displays import Display, displays_in
-from olscourse.turns.lines import TAG, Line, conclusions, lines_of, sides
+from olscourse.turns.displays import displays_in
+from olscourse.turns.lines import Line, conclusions, lines_of, sides
 
 MARK = re.compile(r"<!--\s*your[ -]turn\b:?(.*?)-->", re.DOTALL | re.IGNORECASE)
 _FIELD = re.compile(r"(displays|lines|from|goal|given|note|why \d+)\s*:\s*(\S.*)")
@@ -54,7 +55,7 @@ def _fields(mark: str) -> dict[str, str]:
     return fields
 
 
-def _box(mark: Piece, cell: int, text: str, displays: list[Display]) -> Box:
+def _box(mark: Piece, cell: int, text: str, displays: list[Checked]) -> Box:
     fields = _fields(mark.text)
     working = _working(mark, cell, text, displays, fields.get("displays", "1"))
     numbered = [(display, line) for display in working for line in lines_of(display.tex)]
@@ -98,8 +99,8 @@ def _box(mark: Piece, cell: int, text: str, displays: list[Display]) -> Box:
 
 
 def _working(
-    mark: Piece, cell: int, text: str, displays: list[Display], count: str
-) -> list[Display]:
+    mark: Piece, cell: int, text: str, displays: list[Checked], count: str
+) -> list[Checked]:
     following = [each for each in displays if each.cell == cell and each.start > mark.start]
     if not (count.isdecimal() and 1 <= int(count) <= len(following)):
         raise BadMark(f"it asks for {count} displays, and {len(following)} follow it in its cell")
@@ -117,7 +118,7 @@ def _chosen(listed: str, count: int) -> list[int]:
     return chosen
 
 
-def _cited(item: str, own: list[Line], displays: list[Display]) -> list[str]:
+def _cited(item: str, own: list[Line], displays: list[Checked]) -> list[str]:
     """The statements meant by `(2.5)`, `(3.3) line 2` or `line 4`. Anything else is TeX."""
     if not (item and (reference := _REFERENCE.fullmatch(item))):
         return [item] if item else []

@@ -1,6 +1,7 @@
 """Render students' Markdown and TeX as HTML that holds no markup, link or script of theirs."""
 
 import re
+from itertools import groupby
 from typing import Any
 from xml.etree.ElementTree import ParseError, fromstring
 
@@ -24,8 +25,7 @@ ATTACHED = re.compile(r"!\[[^\[\]\n]*\]\(attachment:([^()\n]*)\)")
 # Notebooks also typeset math that has no dollar signs.
 OTHER_MATH = re.compile(
     r"""
-      (?P<fence> ```+ | ~~~+ ) .*? (?P=fence) | `[^`\n]+` | \$\$ .+? \$\$ | \$ [^$\n]+ \$
-    | \\\\?\( (?P<inline> .{1,3000}? ) \\\\?\)
+      \\\\?\( (?P<inline> .{1,3000}? ) \\\\?\)
     | \\\\?\[ (?P<display> .{1,3000}? ) \\\\?\]
     | (?P<environment> \\begin\{ (?P<name>\w+\*?) \} .{1,3000}? \\end\{ (?P=name) \} )
     """,
@@ -50,11 +50,18 @@ _parser.disable(["link", "image", "autolink", "reference"])
 _parser.use(dollarmath_plugin, renderer=_math, allow_labels=False, double_inline=True)
 
 
-def _with_dollars(found: re.Match[str]) -> str:
-    tex = " ".join((found["inline"] or found["display"] or found["environment"] or "").split())
-    if not tex:
-        return found[0]
-    return f"${tex}$" if found["inline"] else f"\n\n$${tex}$$\n\n"
+def _with_dollars(text: str) -> str:
+    """The text with all its math between dollar signs."""
+
+    def delimited(found: re.Match[str]) -> str:
+        tex = " ".join((found["inline"] or found["display"] or found["environment"]).split())
+        return f"${tex}$" if found["inline"] else f"\n\n$${tex}$$\n\n"
+
+    done = []
+    for is_kept, run in groupby(pieces(text), lambda p: p.kind == "code" or p.text[0] == "$"):
+        joined = "".join(piece.text for piece in run)
+        done.append(joined if is_kept else OTHER_MATH.sub(delimited, joined))
+    return "".join(done)
 
 
 def markdown(text: str, from_master: bool = False) -> Markup:
@@ -72,7 +79,7 @@ def markdown(text: str, from_master: bool = False) -> Markup:
         elif too_long:
             html += Markup("<pre>{}</pre>").format(piece)
         else:
-            html += Markup(_parser.render(OTHER_MATH.sub(_with_dollars, piece)))
+            html += Markup(_parser.render(_with_dollars(piece)))
     return html
 
 
@@ -82,6 +89,6 @@ def for_notebook(text: str) -> Markup:
         piece.text
         if piece.kind in ("code", "inline", "display")
         else piece.text.replace("<", "&lt;")
-        for piece in pieces(text)
+        for piece in pieces(_with_dollars(text))
     )
     return Markup(f"\n\n{''.join(kept)}\n\n")

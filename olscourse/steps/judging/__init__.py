@@ -1,1 +1,1 @@
-"""From values to verdicts, on a display, a notebook or a student's derivation."""
+"""From values to verdicts, on a display or a notebook."""

@@ -84,6 +84,7 @@ class Judge:
     def __init__(self, search: Search, scope: Scope, marks: Marks) -> None:
         self.search, self.scope, self.marks = search, scope, marks
         self.definitions: list[tuple[Head, Node]] = []
+        self.as_declarations: list[str] = []
 
     def display(self, tex: str) -> list[Step]:
         """The steps of a display as the book writes it, with its `skip` and `false` marks."""
@@ -143,6 +144,8 @@ class Judge:
             if (asked or (natural and not needs_bold(head.key))) and not circular:
                 self.scope = assign(self.scope, head, body)
                 self.definitions.append((head, body))
+                written = (before, side) if name is left else (side, before)
+                self.as_declarations.append(" := ".join(join(each.tokens) for each in written))
                 return True
         return False
 

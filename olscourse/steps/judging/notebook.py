@@ -29,6 +29,8 @@ class Checked:
     steps: list[Step]
     scope: Scope | None = None
     marks: Marks = field(default_factory=Marks)
+    start: int = 0  # in the cell's text
+    declarations: tuple[str, ...] = ()  # those that make up the scope, as `check` takes them
 
 
 def pages_in(folder: Path) -> list[Path]:
@@ -52,11 +54,13 @@ def check_cells(cells: Sequence[str], search: Search | None = None) -> Iterator[
     """Judge each display, under the declarations and definitions that come before it."""
     search = search or Search()
     scopes = {"onward": standard()}
+    declarations: dict[Scope, tuple[str, ...]] = {scopes["onward"]: ()}
 
-    def change(reach: str, how: Callable[..., Scope], *arguments: object) -> None:
+    def change(reach: str, text: str, how: Callable[..., Scope], *arguments: object) -> None:
         # Scopes that were one object stay so, and share what has been computed in them.
         reached = {each: scopes[each] for each in _REACHES[_REACHES.index(reach) :]}
         after = {scope: how(scope, *arguments) for scope in set(reached.values())}
+        declarations.update({new: (*declarations[old], text) for old, new in after.items()})
         scopes.update({each: after[scope] for each, scope in reached.items()})
 
     for cell, text in enumerate(cells, 1):
@@ -67,11 +71,14 @@ def check_cells(cells: Sequence[str], search: Search | None = None) -> Iterator[
             if piece.kind == "bad_display":
                 yield _problem(cell, line, piece.text, "write a display between a pair of $$")
             elif piece.kind == "display":
-                judge = Judge(search, scopes["next"], marks)
-                steps = judge.display(piece.inside)
-                yield Checked(cell, line, piece.inside, steps, scopes["next"], marks)
-                for head, body in judge.definitions:
-                    change("cell" if _EXERCISE.match(text) else "onward", assign, head, body)
+                scope = scopes["next"]
+                judge = Judge(search, scope, marks)
+                steps = judge.display(tex := piece.inside)
+                yield Checked(
+                    cell, line, tex, steps, scope, marks, piece.start, declarations[scope]
+                )
+                for definition, said in zip(judge.definitions, judge.as_declarations, strict=True):
+                    change("cell" if _EXERCISE.match(text) else "onward", said, assign, *definition)
                 scopes["next"] = scopes["cell"]
                 marks, awaiting_display = Marks(), None
             elif piece.kind == "comment" and (declaration := _DECLARATION.match(piece.inside)):
@@ -79,7 +86,7 @@ def check_cells(cells: Sequence[str], search: Search | None = None) -> Iterator[
                 try:
                     for statement in statements(declaration["text"]):
                         if not (marked := mark(marks, statement)):
-                            change(reach, declare, statement)
+                            change(reach, statement, declare, statement)
                         if marked or reach == "next":
                             awaiting_display = line
                 except (StepError, RecursionError) as error:

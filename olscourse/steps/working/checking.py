@@ -18,6 +18,7 @@ from ..reading.tree import Name, Node
 from . import goals, slips
 from .argument import mentions
 from .doubts import Doubts, shown_name
+from .hidden_slips import is_zero_to_zero
 from .ladder import FAILURES, Ladder, Verdict
 from .letters.choices import Options, options, roles_on_offer
 from .letters.coefficients import FIT, TRUE
@@ -25,7 +26,6 @@ from .letters.meanings import DECLARED, DEFINED, THE_BOOKS, meanings
 from .letters.question import respell
 from .letters.readings import Reading
 from .letters.survey import Link, Survey, has
-from .luck import is_zero_to_zero
 from .result import RUNGS, LetterReading, Line, Result, Statement, as_text
 from .typed.brackets import Habits
 from .typed.lines import Chain, Side, Working, read

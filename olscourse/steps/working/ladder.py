@@ -13,10 +13,10 @@ from ..judging.judge import explain
 from ..reading.tokens import COMPARISONS
 from ..reading.tree import Node, node, number, symbol, unwrap
 from .argument import ZERO, Argument, has_moments, is_number, is_zero, mentions
+from .hidden_slips import holds_by_luck
 from .letters.coefficients import FIT
 from .letters.meanings import DEFINED
 from .letters.survey import Link, has, lone
-from .luck import holds_by_luck
 from .starts import take_as_start
 
 Rung = Literal[

@@ -16,12 +16,12 @@ from ..reading.parser import parse
 from ..reading.tree import Name, Node, unwrap
 from .argument import ZERO, has_moments, is_number
 from .doubts import Doubts
+from .hidden_slips import slip_in_a_zero
 from .ladder import Ladder, Verdict
 from .letters.choices import FIXED, RANDOM, SAMPLE
 from .letters.coefficients import FIT
 from .letters.meanings import is_random
 from .letters.survey import lone
-from .luck import slip_in_a_zero
 from .repairs import SIGN, is_uneven, repairs
 from .typed.typeset import show
 
