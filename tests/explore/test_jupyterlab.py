@@ -35,7 +35,8 @@ def open_notebook(browser, lab):
             page.set_default_timeout(90_000)
             page.goto(f"{lab['url']}doc/workspaces/{name}/tree/{name}.ipynb?token={lab['token']}")
             page.get_by_role("button", name="No Kernel").last.wait_for()
-            page.locator(".jp-Dialog .jp-mod-reject").click()
+            (dismiss := page.locator(".jp-Dialog .jp-mod-reject")).click()
+            page.add_locator_handler(dismiss, lambda button: button.click())  # Lab may ask twice.
             return page
 
         yield open_page

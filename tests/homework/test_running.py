@@ -144,6 +144,7 @@ def test_of_several_notebooks_the_last_with_the_most_answers_counts(
     for number, answer in enumerate(answers):
         save(solved(handout, "s1", middle=answer), tmp_path / "in" / f"a_101_{number}_hw.ipynb")
     (row,) = run_grade(master, tmp_path / "in", tmp_path / "out").rows
+    assert row["file"] == "a_101_1_hw.ipynb"
     assert (row["status"], row["auto_score"]) == ("flagged", str(score))
     assert "'a_101_1_hw.ipynb' counts" in row["notes"] and f"earns {12 - score}" in row["notes"]
     assert "the most answers" in (tmp_path / "out" / "feedback" / "s1.html").read_text()

@@ -16,7 +16,7 @@ from olscourse.homework.gradebooks.sheets import normalise_title
 from olscourse.homework.selfchecks.errors import HomeworkError
 
 # A lookahead, because a name with underscores and digits can be read in more than one way.
-CANVAS_USER = re.compile(r"(?=_([1-9]\d*)_(?:[1-9]\d*_.|(?:text|link)\.html$))")
+CANVAS_USER = re.compile(r"(?=_(\d+)_(?:(?!0\d)\d+_.|(?:text|link)\.html$))")
 CANVAS_ANONYMOUS = re.compile(r"(LATE_)?(anon_[^_]+)_(?:\d+_.|(?:text|link)\.html$)")
 MOODLE_PARTICIPANT = re.compile(r"([^/]*?)_(\d+)_+assignsubmission_")
 

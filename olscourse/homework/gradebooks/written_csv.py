@@ -61,7 +61,7 @@ def _owners(
         owner, sender = by_file.get(row["file"].casefold()), sender_of(row["file"], None)
         if owner and owner not in by_id[_id(row)] and owner.own_id != _id(row):
             is_same_work = row["version"].lower() == versions[owner]
-            if is_same_work and named:
+            if is_same_work and named and not _is_old(row):
                 raise HomeworkError(
                     f"{path}: the row of {row['student']} has the file of {owner.id}. If only some "
                     "columns were sorted, undo that. Or else correct the cell under 'student'."
@@ -69,6 +69,8 @@ def _owners(
             owner = owner if is_same_work else None  # Two people's files can have one name.
         # Beside a row for the student's present file, this one is a namesake's, unless it is old.
         is_namesakes = (named, _id(row)) in have_rows and row["file"] and not _is_old(row)
+        if named and sender.system and named.sender.system == sender.system:
+            is_namesakes = is_namesakes or named.sender.account != sender.account
         owner = owner or by_account.get((sender.system, sender.account))
         owned[owner or (None if is_namesakes else named)].append(row)
     return owned
@@ -90,7 +92,11 @@ def _merge_student(
     had_row, current = bool(current), current or [_row_for(version, rows, sheet, master)]
     earlier = [row for row in rows if row not in current and _has(row, to_type)]
     for row in earlier:  # such as one pasted in from an assistant's copy
-        if not _is_old(row) and row["version"].lower().startswith(version.partition("-")[0]):
+        if (
+            had_row
+            and not _is_old(row)
+            and row["version"].lower().startswith(version.partition("-")[0])
+        ):
             for name in master.written:
                 current[0][name] = current[0][name] or row[name]
     _label(student, rows, current)
@@ -127,7 +133,9 @@ def _row_for(version: str, rows: list[Row], sheet: Sheet, master: Master) -> Row
     """The row for new work: one of the student's that is still true of it, or else a new one."""
     answers = version.partition("-")[0]
     same_answers = [row for row in rows if row["version"].lower().startswith(answers)]
-    same_answers.sort(key=_is_old, reverse=True)  # The latest comes last.
+    same_answers = [row for row in same_answers if not _is_old(row)] or same_answers
+    if len({tuple(row[name] for name in master.written) for row in same_answers}) > 1:
+        same_answers = []  # There is no telling which marks were typed last.
     usable = same_answers[-1:] + [row for row in rows if not _has(row, master.written)]
     row = next((row for row in usable if not _has(row, FOR_ONE_SUBMISSION)), None)
     if row is None:
