@@ -16,7 +16,7 @@ from olscourse.steps.judging.answers import allowed_names, declared, names_in
 from olscourse.steps.judging.counterexamples import Search
 from olscourse.steps.reading.parser import parse
 from olscourse.steps.reading.tokens import tokenise
-from olscourse.steps.reading.tree import Node, symbols_in, unwrap
+from olscourse.steps.reading.tree import Node, is_index, spell, symbols_in, unwrap
 from olscourse.steps.working.letters.choices import options
 from olscourse.steps.working.letters.readings import Reading
 from olscourse.steps.working.letters.survey import Survey
@@ -69,8 +69,16 @@ def expression(typed: Node, given: str, symbols: str) -> Expression:
         raise
     except CANNOT_EVALUATE:
         pass
-    forbidden = frozenset(names_in(tree) - allowed)
+    forbidden = frozenset(names_in(tree) - allowed | _stray_letters(tree, symbols))
     return Expression(tree, show(typed).text, forbidden, results, Budget().left - budget.left)
+
+
+def _stray_letters(tree: Node, symbols: str) -> set[str]:
+    """Letters such as m and s, which could be indices, but which index nothing here."""
+    used = set(symbols_in(tree))
+    indices = {part for each in used for index in each.args[1:] for part in index.walk()}
+    letters = {spell(each) for each in used - indices if is_index(each)}
+    return letters - {"i", "j", *map(str.strip, symbols.split(","))}
 
 
 def declarations(given: str, answer: str, symbols: str) -> str:
