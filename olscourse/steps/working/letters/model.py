@@ -56,17 +56,12 @@ def _highest_column(reading: Reading) -> int:
 
 
 def _is_simple(reading: Reading, scope: Scope) -> bool:
-    survey, chosen = reading.survey, reading.chosen
-    if all(chosen[each] == DECLARED or reading.is_own(each) for each in survey.letters):
-        return about_simple_regression(scope, survey.trees)
+    survey = reading.survey
     # To be given X says nothing of how many columns it has.
     goal = [tree.rewrite(lambda p: p.args[1] if p.kind == "given" else p) for tree in survey.goal]
     if goal and about_simple_regression(reading.given, goal):
         return True
-    meant = {chosen[each].tex for each in survey.letters}
-    general = any(each.running for each in reading.coefficients.groups) or "x_{ij}" in meant
-    particular = meant & {"x_i", r"\bar{x}", r"\mathbf{x}", "S_{xx}", "S_{xy}"}
-    return bool(particular) or not (survey.matrices or general)
+    return about_simple_regression(scope, [reading.translate(tree) for tree in survey.trees])
 
 
 def _is_just_identified(survey: Survey) -> bool:
