@@ -15,8 +15,8 @@ _PIECE = re.compile(
     | (?P<display> \$\$ .+? \$\$
         | \\begin\{ (?P<name>(?:align|equation|gather)\*?) \} .*? \\end\{ (?P=name) \} )
     | (?P<bad_display> \$\$ | ^[ \t]* \\\[ | ```\{?math )
-    # A price must not swallow a later paragraph, comment, code or display.
-    | (?P<inline> \$ (?: \\. | (?!\n[ \t]*\n|<!--) [^$`\\] )+ \$ (?!\$) )
+    # A price must not swallow a later paragraph, comment, code, display or price.
+    | (?P<inline> \$ (?!\d[^$]*\s\$) (?: \\. | (?!\n[ \t]*\n|<!--) [^$`\\] )+ \$ (?![$\d]) )
     """,
     re.DOTALL | re.MULTILINE | re.VERBOSE,
 )

@@ -9,7 +9,7 @@ from homework_kit import run_handout, save
 from support import ROOT
 
 from olscourse.homework.marking import submission
-from olscourse.homework.marking.marks import mark
+from olscourse.homework.marking.marks import MISPLACED, mark
 from olscourse.homework.marking.master import load_master
 from olscourse.homework.marking.running.sandbox import Sandbox
 from olscourse.homework.marking.sent_files import SentFile
@@ -124,7 +124,7 @@ def test_work_on_another_edition_is_flagged_with_the_parts_that_changed(tmp_path
         ("price.mean()", "np.median(price)"),
     )
     (flag,) = marks_of(sent, changed, tmp_path).flags
-    assert "the wording or data of 1a is not the master's" in flag
+    assert "the wording or data of 1a is not as in the edition" in flag
 
 
 def test_other_data_is_flagged_on_the_values_that_lose_marks(tmp_path):
@@ -180,3 +180,36 @@ def test_a_student_may_use_names_from_a_figures_cell(tmp_path, answer):
     for cell in notebook.cells:
         cell.source = cell.source.replace("= price.mean()", f"= {answer}")
     assert marks_of(notebook, master, tmp_path).verdicts["mean_price"].right
+
+
+@pytest.mark.parametrize("checks", [True, False])
+@pytest.mark.parametrize(
+    ("beside", "typed", "in_new_cell", "part"),
+    [
+        ("mean_price = ...", "print(price.mean())", False, "mean_price"),
+        ("mean_price = ...", "average = price.mean()", False, "mean_price"),
+        ("**1c**", "$S_{xx} + n \\bar{x}^2$", True, "squares"),
+        ("**1d**", "Answer: (b)", False, "new_slope"),
+    ],
+)
+def test_work_beside_a_blank_part_is_flagged_and_shown(
+    tmp_path, checks, beside, typed, in_new_cell, part
+):
+    sent = nbformat.read(release(EXAMPLE, tmp_path / "out", checks=checks), 4)
+    assert marks_of(sent, EXAMPLE, tmp_path).flags == []
+    at = next(at for at, cell in enumerate(sent.cells) if beside in cell.source)
+    if in_new_cell:
+        sent.cells.insert(at + 2, nbformat.v4.new_markdown_cell(typed))
+    else:
+        sent.cells[at].source += f"\n{typed}"
+    for cell in sent.cells:
+        cell.pop("id")
+    marks = marks_of(sent, EXAMPLE, tmp_path)
+    assert marks.flags == [f"{load_master(EXAMPLE).label(part)} {MISPLACED}"]
+    assert marks.verdicts[part].typed.strip() == typed
+
+
+def test_a_handout_for_nbgrader_does_not_say_that_the_first_answer_counts(tmp_path):
+    ours = release(EXAMPLE, tmp_path / "a", checks=False).read_text()
+    theirs = release(EXAMPLE, tmp_path / "b", checks=False, for_nbgrader=True).read_text()
+    assert "first answer" in ours and "first answer" not in theirs

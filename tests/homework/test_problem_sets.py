@@ -12,8 +12,10 @@ import nbformat
 import pytest
 from support import ROOT
 
-from olscourse.homework.marking import hidden_regions
+from olscourse.homework.marking import hidden_regions, submission
 from olscourse.homework.marking.master import load_master, role
+from olscourse.homework.marking.sent_files import SentFile
+from olscourse.homework.marking.written_answers import beside_questions
 from olscourse.homework.release.handout import handout
 from olscourse.homework.selfchecks.answers import collect
 from olscourse.homework.selfchecks.keys import unpack
@@ -156,3 +158,21 @@ def test_no_solution_rebinds_a_name_that_a_hidden_test_defines(problem_set):
 def test_a_copy_for_credit_promises_no_check(path):
     cells = handout(load_master(path), None, None, checks=False).cells
     assert not re.search(r"hw\.check|[Tt]he check\b", "\n".join(cell.source for cell in cells))
+
+
+@pytest.mark.parametrize("checks", [True, False])
+def test_only_what_a_student_types_is_found_beside_its_own_part(problem_set, checks):
+    master = problem_set.master
+    notebook = handout(master, None, "https://example.org/", checks=checks)
+
+    def found():
+        cells = submission.read(SentFile("", json.dumps(notebook).encode))
+        return [name for name, text in beside_questions(cells, master).items() if name and text]
+
+    assert found() == []
+    for name in master.questions:
+        answers = (cell for cell in notebook.cells if role(cell) == "answer")
+        cell = next(c for c in answers if re.search(rf"(?m)^(def {name}\(|{name} =)", c.source))
+        blank, cell.source = cell.source, "mine = 1"
+        assert found() == [name]
+        cell.source = blank

@@ -102,8 +102,11 @@ def test_with_no_site_a_link_to_a_chapter_is_left_as_text(tmp_path):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="Gradescope runs Linux")
-def test_the_autograder_marks_in_gradescopes_layout(master, handout, tmp_path):
-    assert command.main([str(master), "--out", str(tmp_path), "--gradescope"]) == 0
+@pytest.mark.parametrize(
+    ("options", "shown"), [([], "visible"), (["--no-checks"], "after_published")]
+)
+def test_the_autograder_marks_in_gradescopes_layout(master, handout, tmp_path, options, shown):
+    assert command.main([str(master), "--out", str(tmp_path), "--gradescope", *options]) == 0
     root = tmp_path / "autograder"
     with zipfile.ZipFile(tmp_path / "small-autograder.zip") as archive:
         archive.extractall(root / "source")
@@ -129,11 +132,15 @@ def test_the_autograder_marks_in_gradescopes_layout(master, handout, tmp_path):
     sent = save(solved(handout, "s1", middle="middle = heights.mean()"), root / "submission" / "a")
     tests = results()["tests"]
     assert [(t["name"], t["score"], t["max_score"], t["visibility"]) for t in tests] == [
-        ("slope", 4, 4, "visible"),
-        ("middle", 0, 2, "visible"),
-        ("squares", 1, 1, "visible"),
+        ("slope", 4, 4, shown),
+        ("middle", 0, 2, shown),
+        ("squares", 1, 1, shown),
     ]
     assert "That is the mean." in tests[1]["output"]
+    save(solved(handout, "s1", "middle = 1"), sent)
+    flagged = results()
+    assert flagged["output"] == "STUDENT_ID: s1" and flagged["tests"][-1]["visibility"] == shown
+    assert "the one that counts is right" in flagged["tests"][-1]["output"]
     sent.write_text("not a notebook")
     assert "NEEDS ATTENTION" in results()["output"]
 

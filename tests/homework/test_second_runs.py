@@ -6,9 +6,16 @@ import json
 
 import nbformat
 import pytest
-from homework_kit import cell, read_csv, solved
+from homework_kit import LABEL, cell, read_csv, solved
 
-from olscourse.homework.gradebooks import gradebook, reports, roster, students, written_csv
+from olscourse.homework.gradebooks import (
+    gradebook,
+    reports,
+    roster,
+    safe_html,
+    students,
+    written_csv,
+)
 from olscourse.homework.marking.marks import Marks
 from olscourse.homework.marking.master import load_master
 from olscourse.homework.marking.sent_files import SentFile
@@ -153,7 +160,7 @@ def test_an_overruled_part_is_not_counted_twice(course, handout, tmp_path, resub
 
     if resubmitted:
         work = sent("a_101_1_hw.ipynb", solved(handout, "s1", "import math"))
-    assert "comment on earlier work was not copied to the new row: 'A (s1)'" in course(work)[1]
+    assert "so copy it to the new row or clear it: 'A (s1)'" in course(work)[1]
     (student,), notes = course(work)
     assert (student.written, student.adjustment, student.comment) == ({"why": 1}, None, "")
     assert student.status == "flagged" and "again, or 0, in the new row: 'A (s1)'" in notes
@@ -359,3 +366,60 @@ def test_a_file_name_used_again_by_another_student_takes_over_nothing(course, ha
 
 def test_a_mark_that_the_sheet_keeps_from_before_is_named(course, handout):
     assert "earlier mark stays: 'B'." in course(sent("a_101_1_h.ipynb", solved(handout, "s1")))[1]
+
+
+def test_rewording_the_master_keeps_what_was_typed(course, handout, master, tmp_path):
+    work = sent("a_101_1_hw.ipynb", solved(handout, "s1"))
+    (student,), _ = course(work)
+    type_in(tmp_path, "1,-1,Late.")
+    reworded = tmp_path / "reworded.ipynb"
+    reworded.write_text(master.read_text().replace(LABEL, "**Write here:**"))
+    assert written_csv.merge(tmp_path / "written.csv", load_master(reworded), [student]) == []
+    assert (student.written, student.adjustment, student.comment) == ({"why": 1}, -1, "Late.")
+
+
+def test_marks_come_back_with_the_answer_that_earned_them(course, handout, tmp_path):
+    first, second = (sent("a_101_1_hw.ipynb", solved(handout, "s1", why=t)) for t in "AB")
+    course(first)
+    type_in(tmp_path, "1,,Thin.")
+    course(second)
+    course(first)
+    (student,), notes = course(first)
+    assert student.written == {"why": 1}
+    assert "the comment in an old row is not sent" in notes
+
+
+def test_an_assistants_other_mark_from_an_older_copy_is_not_dropped(course, handout, tmp_path):
+    course(sent("a_101_1_hw.ipynb", solved(handout, "s1")))
+    type_in(tmp_path, "1,,")
+    (older,) = read_csv(tmp_path / "written.csv")
+    new_code = sent("a_101_2_hw.ipynb", solved(handout, "s1", "import math"))
+    course(new_code)
+    rewrite(tmp_path, lambda rows: [*rows, older | {"why": 3}])
+    with pytest.raises(HomeworkError, match="different rows for s1, under 'why'"):
+        course(new_code)
+
+
+def test_a_comment_that_a_spreadsheet_spoilt_is_not_sent(course, handout, tmp_path):
+    work = sent("a_101_1_hw.ipynb", solved(handout, "s1"))
+    course(work)
+    type_in(tmp_path, "1,,#NAME?")
+    with pytest.raises(HomeworkError, match="took it for a formula"):
+        course(work)
+
+
+def test_an_answer_in_comments_or_in_printed_output_is_shown(course, handout, master):
+    notebook = solved(handout, "s1", "# It is a square.", why="")
+    output = nbformat.v4.new_output("stream", text="The gap is 1.23")
+    notebook.cells.append(nbformat.v4.new_code_cell("print(gap)", outputs=[output]))
+    (student,), _ = course(sent("a_101_1_hw.ipynb", notebook))
+    answers = student.written_answers(load_master(master))
+    assert "The gap is 1.23" in answers["why"]["text"]
+    assert answers[""]["text"].strip() == "# It is a square."
+
+
+def test_prices_in_a_comment_are_not_a_formula():
+    comment = "Between $5 & $6, and $x^2$."
+    assert "Between $5 &amp; $6" in safe_html.markdown(comment)
+    assert safe_html.markdown(comment).count("<math") == 1
+    assert safe_html.for_notebook(comment).count("$") == len("$$")

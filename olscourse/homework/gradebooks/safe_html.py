@@ -11,11 +11,13 @@ from math_core import LatexError
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from olscourse.homework.marking.blanks import STEP_CHECKER_NOTE
-from olscourse.markup.find_math import pieces
+from olscourse.markup.find_math import Piece, pieces
 from olscourse.markup.mathml import convert, split_tag
 
 MAX_TEXT = 20_000  # Anything longer is shown as typed.
 MAX_FORMULA = 3000
+PRICE = re.compile(r"\\?\$")  # Outside math and code.
+DOLLAR = "<span>&#36;</span>"  # A notebook would take two bare prices for a formula.
 # Colab pastes a picture into the text itself.
 PASTED = re.compile(
     r"""(?:!\[[^\[\]\n]*\]\(|<img\s[^<>]*?src=["'])"""
@@ -50,6 +52,10 @@ _parser.disable(["link", "image", "autolink", "reference"])
 _parser.use(dollarmath_plugin, renderer=_math, allow_labels=False, double_inline=True)
 
 
+def _is_code_or_between_dollars(piece: Piece) -> bool:
+    return piece.kind == "code" or (piece.kind != "prose" and piece.text[0] == "$")
+
+
 def _with_dollars(text: str) -> str:
     """The text with all its math between dollar signs."""
 
@@ -58,9 +64,9 @@ def _with_dollars(text: str) -> str:
         return f"${tex}$" if found["inline"] else f"\n\n$${tex}$$\n\n"
 
     done = []
-    for is_kept, run in groupby(pieces(text), lambda p: p.kind == "code" or p.text[0] == "$"):
+    for is_kept, run in groupby(pieces(text), _is_code_or_between_dollars):
         joined = "".join(piece.text for piece in run)
-        done.append(joined if is_kept else OTHER_MATH.sub(delimited, joined))
+        done.append(joined if is_kept else OTHER_MATH.sub(delimited, PRICE.sub(r"\\$", joined)))
     return "".join(done)
 
 
@@ -88,7 +94,7 @@ def for_notebook(text: str) -> Markup:
     kept = (
         piece.text
         if piece.kind in ("code", "inline", "display")
-        else piece.text.replace("<", "&lt;")
+        else PRICE.sub(DOLLAR, piece.text.replace("<", "&lt;"))
         for piece in pieces(_with_dollars(text))
     )
     return Markup(f"\n\n{''.join(kept)}\n\n")

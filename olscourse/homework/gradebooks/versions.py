@@ -14,7 +14,11 @@ from olscourse.homework.gradebooks.sheets import Sheet, as_cell, parse_mark, rea
 from olscourse.homework.gradebooks.students import Student
 from olscourse.homework.marking.master import Master
 from olscourse.homework.marking.sent_files import SentFile
-from olscourse.homework.marking.written_answers import in_answer_cells, other_pictures
+from olscourse.homework.marking.written_answers import (
+    code_in_answers,
+    in_answer_cells,
+    other_pictures,
+)
 from olscourse.homework.selfchecks.errors import HomeworkError
 
 
@@ -22,8 +26,9 @@ def version_of(student: Student, master: Master) -> str:
     """The version of this work. The letter stops a spreadsheet taking it for a number."""
     # Instructors' sheets hold these hashes: if their inputs change, typed marks stop counting.
     notebooks = student.cells()
-    texts = [(cell.source, cell.pictures) for cell in chain(*notebooks) if not cell.is_code]
-    written = [texts, in_answer_cells(notebooks, master), _checksums(student.others)]
+    texts = [(cell.source, cell.pictures) for cell in chain(*notebooks) if cell.is_prose]
+    code = [(cell.source, cell.printed) for _, cell in code_in_answers(notebooks, master)]
+    written = [texts, code, _checksums(student.others)]
     answers = _hash([*written, *(picture for _, picture in other_pictures(notebooks, master))])
     work = _hash([_checksums(student.notebooks), float(student.automatic(master) or 0)])
     return f"v{answers}-{work}"

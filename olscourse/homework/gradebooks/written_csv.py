@@ -1,5 +1,6 @@
 """written.csv, in which the instructor types marks. What is typed there is never changed."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -14,6 +15,7 @@ from olscourse.homework.selfchecks.errors import HomeworkError
 
 FOR_ONE_SUBMISSION = ("adjustment", "comment")
 OLD_ROW = " (old row: not counted)"  # Added to the ID.
+SPREADSHEET_ERROR = r"#\S+[?!]|Err:\d+"
 
 
 def merge(path: Path, master: Master, students: list[Student]) -> list[str]:
@@ -91,21 +93,24 @@ def _merge_student(
     current = [row for row in rows if row["version"].lower() == version and not _is_old(row)]
     had_row, current = bool(current), current or [_row_for(version, rows, sheet, master)]
     earlier = [row for row in rows if row not in current and _has(row, to_type)]
-    for row in earlier:  # such as one pasted in from an assistant's copy
-        if (
-            had_row
-            and not _is_old(row)
-            and row["version"].lower().startswith(version.partition("-")[0])
-        ):
-            for name in master.written:
-                current[0][name] = current[0][name] or row[name]
+    # An assistant's copy may be from before a resubmission that changed only the code.
+    label = current[0]["student"] if had_row else None
+    pasted = [row for row in _same_answers(version, earlier) if row["student"] == label]
     _label(student, rows, current)
 
     typed = Row(sheet, [])  # Assistants may each have typed part of it, in rows of their own.
     for title in to_type:
-        typed[title], *others = {row[title] for row in current} - {""} or {""}
+        sources = current + (pasted if title in master.written else [])
+        typed[title], *others = {row[title] for row in sources} - {""} or {""}
         if others:
             raise HomeworkError(f"{path} has different rows for {student.id}, under {title!r}.")
+    for name in master.written if pasted else []:
+        current[0][name] = typed[name]
+    if re.fullmatch(SPREADSHEET_ERROR, typed["comment"]):
+        raise HomeworkError(
+            f"{path}: the comment for {student.id} is {typed['comment']}, so a spreadsheet took it "
+            "for a formula. Type it again, with no - or = at the start."
+        )
     typed["student"] = student.id
     for name, part in master.written.items():
         if (mark := _mark(typed, name, 0, part.points, path)) is not None:
@@ -123,16 +128,15 @@ def _merge_student(
             "the work or its automatic marks have changed since you typed an adjustment, so type "
             "it again, or 0, in the new row"
         )
-    if not had_row and any(row["comment"] for row in earlier):
-        yield "a comment on earlier work was not copied to the new row"
+    if not student.comment and any(row["comment"] for row in earlier):
+        yield "the comment in an old row is not sent, so copy it to the new row or clear it"
     if not (sheet.encoding.startswith("utf") or student.comment.isascii()):
         yield 'a comment was read as Western European; if it looks wrong, save as "CSV UTF-8"'
 
 
 def _row_for(version: str, rows: list[Row], sheet: Sheet, master: Master) -> Row:
     """The row for new work: one of the student's that is still true of it, or else a new one."""
-    answers = version.partition("-")[0]
-    same_answers = [row for row in rows if row["version"].lower().startswith(answers)]
+    same_answers = _same_answers(version, rows)
     same_answers = [row for row in same_answers if not _is_old(row)] or same_answers
     if len({tuple(row[name] for name in master.written) for row in same_answers}) > 1:
         same_answers = []  # There is no telling which marks were typed last.
@@ -141,10 +145,14 @@ def _row_for(version: str, rows: list[Row], sheet: Sheet, master: Master) -> Row
     if row is None:
         row = Row(sheet, [""] * len(sheet.header))
         sheet.rows.append(row.cells)
-        for name in master.written:
-            row[name] = same_answers[-1][name] if same_answers else ""
+    for name in master.written:
+        row[name] = same_answers[-1][name] if same_answers else ""
     row["version"] = version
     return row
+
+
+def _same_answers(version: str, rows: list[Row]) -> list[Row]:
+    return [row for row in rows if row["version"].lower().startswith(version.partition("-")[0])]
 
 
 def _label(student: Student, rows: list[Row], current: list[Row]) -> None:

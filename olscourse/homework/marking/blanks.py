@@ -20,10 +20,9 @@ VERSION_RULE = (
     "**Run each part's `hw.check` cell as often as you like.** If you answer a part more than "
     "once, the last answer above its check counts or, failing that, the first in the notebook."
 )
-NO_CHECKS = (
-    "**This copy has no self-checks.** Your answers are judged when you hand it in. If you answer "
-    "a part more than once, the first answer in the notebook counts."
-)
+NO_CHECKS = "**This copy has no self-checks.** Your answers are judged when you hand it in."
+FIRST_COUNTS = "If you answer a part more than once, the first answer in the notebook counts."
+RULES = (DIGITS_RULE, VERSION_RULE, NO_CHECKS, FIRST_COUNTS)
 USUAL_DIGITS = 4
 STEP_CHECKER_NOTE = re.compile(r"<!--\s*(?:steps|given):.*?-->\n*", re.DOTALL)
 

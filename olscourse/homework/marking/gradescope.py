@@ -17,7 +17,7 @@ ACCOUNT = "student"
 MEMORY_MB = 512  # The default container has 768, and this program needs some too.
 
 
-def results(root: Path, sandbox: Sandbox) -> dict[str, Any]:
+def results(root: Path, sandbox: Sandbox, visibility: str) -> dict[str, Any]:
     master = load_master(root / "source" / "master.ipynb")
     check_master(master, sandbox)
     marks, flags = mark_sender(master, sent_files.in_folder(root / "submission"), NO_ID, sandbox)
@@ -37,21 +37,25 @@ def results(root: Path, sandbox: Sandbox) -> dict[str, Any]:
                 "score": score,
                 "max_score": master.points[name],
                 "output": f"{said}\n{verdict.remark}".strip(),
-                "output_format": "text",
-                "visibility": "visible",
             }
         )
-    return {"tests": tests, "output": "\n".join([f"STUDENT_ID: {marks.sample_id}", *flags])}
+    if flags:  # They tell what is right, so they are shown no sooner than the marks.
+        tests.append({"name": "Notes", "score": 0, "max_score": 0, "output": "\n".join(flags)})
+    tests = [test | {"output_format": "text", "visibility": visibility} for test in tests]
+    return {"tests": tests, "output": f"STUDENT_ID: {marks.sample_id}"}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--same-account", action="store_true", help="for trying the zip by hand")
-    user = None if parser.parse_args().same_account else ACCOUNT
+    parser.add_argument("visibility", help="when students see their marks, in Gradescope's words")
+    options = parser.parse_args()
+    user = None if options.same_account else ACCOUNT
     # The container gives no namespaces, so another account keeps the submission from these.
     for private in ("source", "results"):
         os.chmod(private, 0o700)
-    report = results(Path.cwd(), Sandbox(memory_mb=MEMORY_MB, confined=False, user=user))
+    sandbox = Sandbox(memory_mb=MEMORY_MB, confined=False, user=user)
+    report = results(Path.cwd(), sandbox, options.visibility)
     Path("results/results.json").write_text(json.dumps(report | {"output_format": "text"}))
 
 

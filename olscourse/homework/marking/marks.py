@@ -11,6 +11,7 @@ from olscourse.homework.marking.master import Master, report_errors_at
 from olscourse.homework.marking.running.sandbox import Sandbox
 from olscourse.homework.marking.sent_files import SentFile
 from olscourse.homework.marking.student_code import code_to_run
+from olscourse.homework.marking.written_answers import beside_questions
 from olscourse.homework.selfchecks.answers import STOPPED
 from olscourse.homework.selfchecks.errors import HomeworkError
 from olscourse.homework.selfchecks.keys import Key
@@ -19,10 +20,8 @@ from olscourse.homework.selfchecks.verdicts import Verdict, judge
 
 MAX_VERSIONS = 20  # Of one answer, in one notebook.
 MAX_CODE_SHOWN = 3000
-OTHER_EDITION = (
-    "the wording or data of {} is not the master's: if the hand-out was another edition, mark it "
-    "with that edition's master"
-)
+OTHER_EDITION = "the wording or data of {} is not as in the edition that was used for marking"
+MISPLACED = "has no answer under its name, but something was typed beside it"
 TICKED = "passed its self-check in the saved notebook, but is not right when run afresh"
 # Not the ID that a master is loaded with, so that a test which ignores its inputs is found out.
 TRIAL_ID = "trial"
@@ -70,6 +69,9 @@ def mark(master: Master, cells: list[submission.Cell], sample_id: str, sandbox: 
     except Exception as error:  # The reply may have been forged, so it can fail in any way.
         raise HomeworkError(f"what it sent back cannot be read ({type(error).__name__})") from error
 
+    for name, text in beside_questions(cells, master).items():
+        if text and name in verdicts and verdicts[name].outcome == "blank":
+            verdicts[name] = replace(verdicts[name], typed=text[:MAX_CODE_SHOWN], doubt=MISPLACED)
     lost = [name for name, verdict in verdicts.items() if not verdict.right]
     changed = [n for n in editions.changed_parts(master, cells) if n in [*lost, *master.written]]
     ticked = {name for cell in cells for name in cell.ticked}
@@ -142,6 +144,9 @@ def check_master(master: Master, sandbox: Sandbox, outcome: str = "Nobody was ma
         raise HomeworkError(f"{outcome}: the master was tried first, and {error}") from None
     if wrong := [f"{name}: {v.message}" for name, v in marks.verdicts.items() if not v.right]:
         heading = f"{outcome}: the master's own solutions do not earn full marks here."
-        hint = "A test's `answer` must use its own arguments, and not the notebook's sample."
-        is_value = any(master.questions[line.partition(":")[0]].kind == "value" for line in wrong)
-        raise HomeworkError("\n  ".join([heading, *wrong, *marks.flags, *[hint] * is_value]))
+        hint = (
+            "Was a solution changed without its hidden test, or the other way round? Or does a "
+            "test's `answer` use the notebook's sample, and not its own arguments?"
+        )
+        flags = [flag for flag in marks.flags if TICKED not in flag]
+        raise HomeworkError("\n  ".join([heading, *wrong, *flags, hint]))

@@ -124,7 +124,7 @@ def _name_and_points(master: Master, cell: NotebookNode, heading: Heading) -> tu
     if not name.isidentifier():
         raise HomeworkError(f"a part's name must be a Python name, and {name!r} is not.")
     if name in RESERVED or name in master.points or name in master.written:
-        raise HomeworkError(f"the name {name!r} is taken. Choose another.")
+        raise HomeworkError(f"the name {name!r} is taken. Choose another, in its check too.")
     if heading.points not in (None, points):
         logging.getLogger(__name__).warning(
             f"{master.path.name}, {name}: the question says {heading.points:g} points, but the "

@@ -18,6 +18,7 @@ ID_LINE = re.compile(
 TICK = re.compile(r"✓ (\w+): right")
 MAX_CELLS = 1000
 MAX_ID = 100
+MAX_PRINTED = 3000
 PASTED, RARER = ("image/png", "image/jpeg"), ("image/gif", "image/webp")
 
 Pictures = tuple[tuple[str, str], ...]  # Each one's type and base64.
@@ -31,6 +32,12 @@ class Cell:
     pictures: Pictures  # Pasted, as PNG or JPEG.
     ticked: tuple[str, ...] = ()  # The parts that a self-check called right, in the saved output.
     other_pictures: Pictures = field(default=(), repr=False)  # Of other kinds, or in the output.
+    printed: str = field(default="", repr=False)
+
+    @property
+    def is_prose(self) -> bool:
+        """Whether it is Markdown, or code that is nothing but comments."""
+        return not (self.is_code and re.search(r"(?m)^[ \t]*[^#\s]", self.source))
 
 
 def read(file: SentFile, unzip: bool = True) -> list[Cell]:
@@ -54,7 +61,9 @@ def _cell(raw: dict[str, Any]) -> Cell:
     grade_id = ((raw.get("metadata") or {}).get("nbgrader") or {}).get("grade_id")
     source = "".join(raw.get("source") or "").replace("\r\n", "\n")
     attached = list((raw.get("attachments") or {}).values())
-    outputs = [out.get("data") or {} for out in raw.get("outputs") or [] if isinstance(out, dict)]
+    saved = [out for out in raw.get("outputs") or [] if isinstance(out, dict)]
+    outputs = [out.get("data") or {} for out in saved]
+    printed = "".join("".join(out.get("text") or "") for out in saved)
     return Cell(
         is_code=raw.get("cell_type") == "code",
         source=source.encode(errors="replace").decode(),
@@ -62,6 +71,7 @@ def _cell(raw: dict[str, Any]) -> Cell:
         pictures=_pictures(attached, PASTED),
         ticked=tuple(TICK.findall(str(raw.get("outputs")))),
         other_pictures=_pictures(attached, RARER) + _pictures(outputs, PASTED + RARER),
+        printed=printed[:MAX_PRINTED].rstrip(),
     )
 
 

@@ -1,4 +1,4 @@
-"""Find a student's written answers, even where their editor has dropped the cells' metadata."""
+"""Find what a student typed into a hand-out, even where an editor dropped the cells' metadata."""
 
 import re
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from typing import Any
 
 from olscourse.homework.marking import blanks
 from olscourse.homework.marking.blanks import PROMPT, blanked
+from olscourse.homework.marking.cell_roles import PART_NUMBER, SET_UP
 from olscourse.homework.marking.master import Master, role
 from olscourse.homework.marking.submission import Cell
 
@@ -33,7 +34,7 @@ def find_written_answers(notebooks: list[list[Cell]], master: Master) -> Answers
     for cells in notebooks:
         in_answers = {id(cell) for _, cell in _written_cells(cells, master)}
         for cell in cells:
-            if cell.is_code or id(cell) in in_answers:
+            if not cell.is_prose or id(cell) in in_answers:
                 continue
             asked = (n for line, n in part_asked_by.items() if line and line in cell.source)
             answer = answers[next(asked, ELSEWHERE)]
@@ -48,7 +49,35 @@ def find_written_answers(notebooks: list[list[Cell]], master: Master) -> Answers
             ]
     for name, picture in other_pictures(notebooks, master):
         answers[name]["pictures"].append(picture)
+    for name, cell in code_in_answers(notebooks, master):
+        if cell.printed:
+            answers[name]["text"] += f"Its code printed:\n\n~~~~\n{cell.printed}\n~~~~\n\n"
     return answers
+
+
+def code_in_answers(notebooks: list[list[Cell]], master: Master) -> list[tuple[str, Cell]]:
+    found = (each for cells in notebooks for each in _written_cells(cells, master))
+    return [(name, cell) for name, cell in found if cell.is_code]
+
+
+def beside_questions(cells: list[Cell], master: Master) -> dict[str, str]:
+    """What the student added to the hand-out, from each part's question to the next text."""
+    part_of, part = {}, ELSEWHERE
+    for text in reversed(master.notebook.cells):
+        if role(text) in ("test", "written"):
+            part = text.metadata.nbgrader.grade_id
+        if text.cell_type == "markdown" and (line := _first_line(blanked(text, master))):
+            part_of[line] = part
+        if SET_UP in text.source or (not role(text) and PART_NUMBER.search(text.source)):
+            part = ELSEWHERE
+    given = _handout_lines(master)
+    added, part = dict.fromkeys([ELSEWHERE, *master.questions, *master.written], ""), ELSEWHERE
+    for cell in cells:
+        starts = [line for line in part_of if _first_line(cell.source).startswith(line)]
+        part = part_of[max(starts, key=len)] if starts else part
+        new = [line for line in _lines(cell.source) if line not in given]
+        added[part] += "".join(f"{line}\n" for line in new) + "(a picture)\n" * bool(cell.pictures)
+    return added
 
 
 def other_pictures(notebooks: list[list[Cell]], master: Master) -> Iterator[tuple[str, Any]]:
@@ -61,8 +90,8 @@ def other_pictures(notebooks: list[list[Cell]], master: Master) -> Iterator[tupl
 
 
 def _handout_lines(master: Master) -> set[str]:
-    texts = [blanked(cell, master) for cell in master.notebook.cells if cell.cell_type != "code"]
-    texts += [f"# {master.title}", blanks.DIGITS_RULE, blanks.VERSION_RULE, blanks.NO_CHECKS]
+    texts = [blanked(cell, master) for cell in master.notebook.cells]
+    texts += [f"# {master.title}", *blanks.RULES]
     texts += map(blanks.more_digits, master.questions.values())
     return set(_lines("\n".join(texts)))
 

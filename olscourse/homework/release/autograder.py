@@ -22,13 +22,15 @@ RUN = """\
 #!/usr/bin/env bash
 set -euo pipefail
 cd "$(dirname "$0")"
-exec venv/bin/python -m olscourse.homework.marking.gradescope "$@"
+exec venv/bin/python -m olscourse.homework.marking.gradescope {visibility} "$@"
 """
 
 
-def write_autograder(master: Path, out: Path) -> Path:
+def write_autograder(master: Path, out: Path, checks: bool) -> Path:
     """Zip the master with this copy of the package, so that it marks as `grade` does here."""
-    scripts = {"setup.sh": SETUP.encode(), "run_autograder": RUN.encode()}
+    # Marks that are shown at once are a self-check.
+    run = RUN.format(visibility="visible" if checks else "after_published")
+    scripts = {"setup.sh": SETUP.encode(), "run_autograder": run.encode()}
     files = installation.files() | scripts | {"master.ipynb": master.read_bytes()}
     target = out / f"{master.stem}-autograder.zip"
     with zipfile.ZipFile(target, "w") as archive:

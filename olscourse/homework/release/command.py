@@ -90,7 +90,8 @@ def main(argv: Sequence[str]) -> int:
                 f"{copy}: installs from {install_from or 'a wheel beside it (no address is set)'}"
             )
             if options.gradescope:
-                print(f"{write_autograder(master, options.out)}: for Gradescope, not for students")
+                autograder = write_autograder(master, options.out, not options.no_checks)
+                print(f"{autograder}: for Gradescope, not for students")
     except (ValueError, OSError) as error:
         print(f"olscourse release: {error}", file=sys.stderr)
         return 1

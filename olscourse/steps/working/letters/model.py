@@ -11,7 +11,7 @@ from ...judging.judge import about_simple_regression
 from ...reading.parser import parse
 from ...reading.tree import Node, symbol
 from .choices import LEVEL, LINE, RANDOM
-from .meanings import BAR, DECLARED, Meaning
+from .meanings import BAR, Meaning
 from .readings import Reading
 from .survey import Survey, letters_in
 
