@@ -72,9 +72,15 @@ def test_iv(cov, weights):
     assert_allclose(ours.predict(X), full @ coef, atol=1e-10)
 
 
-def test_leverage():
-    theirs = sm.OLS(Y, sm.add_constant(X)).fit().get_influence().hat_matrix_diag
-    assert_allclose(olslib.leverage(X), theirs, rtol=1e-10)
+def test_iv_with_one_degree_of_freedom():
+    x, y = X[:3, 0], Y[:3]
+    assert_allclose(olslib.iv(x, y, x).se, sm.OLS(y, sm.add_constant(x)).fit().bse)
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+def test_leverage(intercept):
+    theirs = sm.OLS(Y, sm.add_constant(X) if intercept else X).fit().get_influence()
+    assert_allclose(olslib.leverage(X, intercept=intercept), theirs.hat_matrix_diag, rtol=1e-10)
 
 
 @pytest.mark.parametrize("quantile", [0.1, 0.5, 0.9])

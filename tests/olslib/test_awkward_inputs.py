@@ -164,6 +164,17 @@ def test_a_full_set_of_dummies_counts_as_an_intercept_and_a_distant_x_does_not()
     assert not ols(x + 1.7e9, y, intercept=False).r2_is_centred
 
 
+def test_dummies_count_as_an_intercept_if_they_cover_every_row_with_weight():
+    rng = np.random.default_rng(0)
+    dummies, outcome = np.eye(2)[rng.integers(2, size=20_000)], rng.normal(size=20_000)
+    weights = rng.uniform(1, 2, 20_000)
+    dummies[-1] = 0
+    for last in (0, 1):
+        weights[-1] = last
+        fit = ols(dummies, outcome, intercept=False, weights=weights)
+        assert fit.r2_is_centred == (last == 0)
+
+
 @every_estimator
 @pytest.mark.parametrize("value", [2, 0.1, 0, 1e40])
 def test_a_constant_x(estimate, value):

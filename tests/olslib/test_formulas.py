@@ -32,6 +32,12 @@ def test_a_y_far_from_zero_costs_the_slope_no_digits(route):
 
 
 @every_route
+def test_an_x_far_from_zero_costs_the_slope_no_digits(route):
+    far = x / 7 + 1e9
+    assert route(far, y).slope == pytest.approx(olslib.ols(far, y).coef[1], rel=1e-13)
+
+
+@every_route
 def test_a_line_prints_no_rounding_noise(route):
     assert repr(route(x, y)) == "Line(intercept=0.3380282, slope=0.7183099)"
     assert repr(route(x / 10, -3 * x / 10)) == "Line(intercept=0.0, slope=-3.0)"
@@ -75,6 +81,7 @@ def test_normal_equations_on_ordinary_data():
     assert_allclose(matrix.by_normal_equations(X + [0, 2000], y)[1], 51 / 71)
     assert_allclose(matrix.by_normal_equations(X, x / 10), [0, 0.1], atol=1e-14)
     assert_allclose(matrix.by_normal_equations(X, np.full(8, 0.1)), [0.1, 0], atol=1e-14)
+    assert_allclose(matrix.by_normal_equations(X * 1e-9, x / 10), [0, 1e8], atol=1e-5)
 
 
 @pytest.mark.parametrize("arguments", [(X + [0, 1e8], y), (X, y / 3 + 1e13)])

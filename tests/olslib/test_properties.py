@@ -170,6 +170,7 @@ def test_ols_many_is_ols_many_times(cov, intercept, shared):
         fit = olslib.ols(X[0 if shared else i], y, intercept=intercept, cov=cov)
         found = [*many.coef[i], *many.se[i], many.sigma[i]]
         assert_allclose(found, [*fit.coef, *fit.se, fit.sigma], rtol=1e-10)
+        assert (many.n, many.df_resid) == (fit.n, fit.df_resid)
 
 
 @pytest.mark.parametrize("cov", ["classical", "HC1", "HC3"])
