@@ -209,7 +209,20 @@ def test_work_beside_a_blank_part_is_flagged_and_shown(
     assert marks.verdicts[part].typed.strip() == typed
 
 
-def test_a_handout_for_nbgrader_does_not_say_that_the_first_answer_counts(tmp_path):
-    ours = release(EXAMPLE, tmp_path / "a", checks=False).read_text()
-    theirs = release(EXAMPLE, tmp_path / "b", checks=False, for_nbgrader=True).read_text()
-    assert "first answer" in ours and "first answer" not in theirs
+@pytest.mark.parametrize(
+    ("typed", "is_right", "is_flagged"),
+    [
+        (["mean_price = price.mean()\nmean_price = ..."], True, False),
+        (["mean_price = price.sum()", "mean_price /= len(price)"], True, True),
+        (["mean_price = price.mean()", "mean_price = 1"], False, True),
+    ],
+)
+def test_with_no_checks_the_last_answer_under_the_question_counts(
+    tmp_path, typed, is_right, is_flagged
+):
+    sent = filled_in(release(EXAMPLE, tmp_path / "out", checks=False))
+    at = next(at for at, cell in enumerate(sent.cells) if "mean_price =" in cell.source)
+    sent.cells[at : at + 1] = map(nbformat.v4.new_code_cell, typed)
+    sent.cells.append(nbformat.v4.new_code_cell("mean_price = 'used again'"))
+    marks = marks_of(sent, EXAMPLE, tmp_path)
+    assert (marks.verdicts["mean_price"].right, bool(marks.flags)) == (is_right, is_flagged)

@@ -13,9 +13,9 @@ import pytest
 from support import ROOT
 
 from olscourse.homework.marking import hidden_regions, submission
+from olscourse.homework.marking.additions import beside_questions
 from olscourse.homework.marking.master import load_master, role
 from olscourse.homework.marking.sent_files import SentFile
-from olscourse.homework.marking.written_answers import beside_questions
 from olscourse.homework.release.handout import handout
 from olscourse.homework.selfchecks.answers import collect
 from olscourse.homework.selfchecks.keys import unpack
@@ -167,7 +167,7 @@ def test_only_what_a_student_types_is_found_beside_its_own_part(problem_set, che
 
     def found():
         cells = submission.read(SentFile("", json.dumps(notebook).encode))
-        return [name for name, text in beside_questions(cells, master).items() if name and text]
+        return [name for name, text in beside_questions(cells, master).items() if text]
 
     assert found() == []
     for name in master.questions:

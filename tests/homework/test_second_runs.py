@@ -423,3 +423,16 @@ def test_prices_in_a_comment_are_not_a_formula():
     assert "Between $5 &amp; $6" in safe_html.markdown(comment)
     assert safe_html.markdown(comment).count("<math") == 1
     assert safe_html.for_notebook(comment).count("$") == len("$$")
+
+
+def test_stars_in_typed_algebra_are_not_emphasis():
+    shown = safe_html.markdown("*So* n*(a)*(b) is x**2 + y**2, **twice**.")
+    assert "<em>So</em> n*(a)*(b) is x**2 + y**2, <strong>twice</strong>." in shown
+
+
+def test_a_note_to_the_marker_is_in_the_summary(course, handout, master, tmp_path):
+    notebook = solved(handout, "s1")
+    notebook.cells.insert(1, nbformat.v4.new_markdown_cell("I have an extension."))
+    group, _ = course(sent("a_101_1_hw.ipynb", notebook))
+    reports.write_pages(tmp_path, load_master(master), group, [])
+    assert "I have an extension." in (tmp_path / "summary.html").read_text()

@@ -16,7 +16,7 @@ from olscourse.markup.mathml import convert, split_tag
 
 MAX_TEXT = 20_000  # Anything longer is shown as typed.
 MAX_FORMULA = 3000
-PRICE = re.compile(r"\\?\$")  # Outside math and code.
+NOT_MARKDOWN = re.compile(r"(?<!\\)\$|(?<=[\w)\]])\*(?=\*?[\w(])")
 DOLLAR = "<span>&#36;</span>"  # A notebook would take two bare prices for a formula.
 # Colab pastes a picture into the text itself.
 PASTED = re.compile(
@@ -52,10 +52,6 @@ _parser.disable(["link", "image", "autolink", "reference"])
 _parser.use(dollarmath_plugin, renderer=_math, allow_labels=False, double_inline=True)
 
 
-def _is_code_or_between_dollars(piece: Piece) -> bool:
-    return piece.kind == "code" or (piece.kind != "prose" and piece.text[0] == "$")
-
-
 def _with_dollars(text: str) -> str:
     """The text with all its math between dollar signs."""
 
@@ -64,10 +60,15 @@ def _with_dollars(text: str) -> str:
         return f"${tex}$" if found["inline"] else f"\n\n$${tex}$$\n\n"
 
     done = []
-    for is_kept, run in groupby(pieces(text), _is_code_or_between_dollars):
+    for is_kept, run in groupby(pieces(text), lambda p: p.kind == "code" or p.text[0] == "$"):
         joined = "".join(piece.text for piece in run)
-        done.append(joined if is_kept else OTHER_MATH.sub(delimited, PRICE.sub(r"\\$", joined)))
+        done.append(joined if is_kept else OTHER_MATH.sub(delimited, joined))
     return "".join(done)
+
+
+def _escaped(piece: Piece) -> str:
+    """In prose, a dollar sign is a price, and a star between two terms multiplies them."""
+    return NOT_MARKDOWN.sub(r"\\\g<0>", piece.text) if piece.kind == "prose" else piece.text
 
 
 def markdown(text: str, from_master: bool = False) -> Markup:
@@ -85,7 +86,7 @@ def markdown(text: str, from_master: bool = False) -> Markup:
         elif too_long:
             html += Markup("<pre>{}</pre>").format(piece)
         else:
-            html += Markup(_parser.render(_with_dollars(piece)))
+            html += Markup(_parser.render("".join(map(_escaped, pieces(_with_dollars(piece))))))
     return html
 
 
@@ -94,7 +95,7 @@ def for_notebook(text: str) -> Markup:
     kept = (
         piece.text
         if piece.kind in ("code", "inline", "display")
-        else PRICE.sub(DOLLAR, piece.text.replace("<", "&lt;"))
+        else re.sub(r"\\?\$", DOLLAR, piece.text.replace("<", "&lt;"))
         for piece in pieces(_with_dollars(text))
     )
     return Markup(f"\n\n{''.join(kept)}\n\n")

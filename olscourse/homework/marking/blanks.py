@@ -20,9 +20,10 @@ VERSION_RULE = (
     "**Run each part's `hw.check` cell as often as you like.** If you answer a part more than "
     "once, the last answer above its check counts or, failing that, the first in the notebook."
 )
-NO_CHECKS = "**This copy has no self-checks.** Your answers are judged when you hand it in."
-FIRST_COUNTS = "If you answer a part more than once, the first answer in the notebook counts."
-RULES = (DIGITS_RULE, VERSION_RULE, NO_CHECKS, FIRST_COUNTS)
+NO_CHECKS = (
+    "**This copy has no self-checks.** Your answers are judged when you hand it in. If you answer "
+    "a part more than once, the last answer under its question counts."
+)
 USUAL_DIGITS = 4
 STEP_CHECKER_NOTE = re.compile(r"<!--\s*(?:steps|given):.*?-->\n*", re.DOTALL)
 
@@ -44,9 +45,13 @@ def more_digits(question: Question) -> str:
     return f"`{question.name}` must be right to {digits} significant digits." if is_strict else ""
 
 
+def empty_answer(question: Question) -> str:
+    return f"{question.name} = {EMPTY.get(question.kind, '...')}"
+
+
 def _stub(solution: str, master: Master) -> str:
     lines = [
-        f"{name} = {EMPTY.get(question.kind, '...')}"
+        empty_answer(question)
         for name, question in master.questions.items()
         if re.search(rf"^{name} =", solution, re.MULTILINE)
     ]

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from olscourse.homework.marking import editions, submission
+from olscourse.homework.marking.additions import beside_questions
 from olscourse.homework.marking.master import Master, report_errors_at
 from olscourse.homework.marking.running.sandbox import Sandbox
 from olscourse.homework.marking.sent_files import SentFile
 from olscourse.homework.marking.student_code import code_to_run
-from olscourse.homework.marking.written_answers import beside_questions
 from olscourse.homework.selfchecks.answers import STOPPED
 from olscourse.homework.selfchecks.errors import HomeworkError
 from olscourse.homework.selfchecks.keys import Key
@@ -70,7 +70,7 @@ def mark(master: Master, cells: list[submission.Cell], sample_id: str, sandbox: 
         raise HomeworkError(f"what it sent back cannot be read ({type(error).__name__})") from error
 
     for name, text in beside_questions(cells, master).items():
-        if text and name in verdicts and verdicts[name].outcome == "blank":
+        if text and verdicts[name].outcome == "blank":
             verdicts[name] = replace(verdicts[name], typed=text[:MAX_CODE_SHOWN], doubt=MISPLACED)
     lost = [name for name, verdict in verdicts.items() if not verdict.right]
     changed = [n for n in editions.changed_parts(master, cells) if n in [*lost, *master.written]]

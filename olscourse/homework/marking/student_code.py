@@ -3,6 +3,8 @@
 import ast
 import re
 
+from olscourse.homework.marking.additions import parts_above
+from olscourse.homework.marking.blanks import empty_answer
 from olscourse.homework.marking.master import Master
 from olscourse.homework.marking.submission import ID_LINE, Cell
 
@@ -13,7 +15,10 @@ WRAPPER = re.compile(r"\A\s*%%(?:time|capture)\b.*")
 
 
 def code_to_run(cells: list[Cell], master: Master, sample_id: str) -> list[str]:
-    """The student's code with this ID, and those of the master's figures that it depends on."""
+    """The student's code with this ID, and those of the master's figures that it depends on.
+
+    A part that has no check is given one at the end of its question.
+    """
     skipped = {
         cell.source.strip()
         for cell in master.notebook.cells
@@ -24,8 +29,11 @@ def code_to_run(cells: list[Cell], master: Master, sample_id: str) -> list[str]:
     lacking = set(re.findall(r"\b[A-Za-z]\w*", "\n".join(own))) - bound
     answers = {name for name, part in master.questions.items() if part.kind != "function"}
 
-    sources = []
-    for cell in cells:
+    checked = set(re.findall(r"""hw\.check\(\s*['"](\w+)""", "\n".join(own)))
+    unchecked = set(master.questions) - checked
+
+    sources, parts = [], parts_above(cells, master)
+    for cell, part, next_part in zip(cells, parts, [*parts[1:], ""], strict=False):
         source = WRAPPER.sub("", cell.source) if cell.is_code else FENCE.sub("", cell.source)
         if cell.source.strip() in skipped:
             is_needed = cell.is_code and bool(_bound_in(source) & lacking)
@@ -36,8 +44,20 @@ def code_to_run(cells: list[Cell], master: Master, sample_id: str) -> list[str]:
             names = _bound_in(source)
             is_needed = bool(names - (bound - answers) or (names and "def " in source))
         if is_needed:
-            sources.append(ID_LINE.sub(lambda at: f"{at[1]}STUDENT_ID = {sample_id!r}", source))
+            source = ID_LINE.sub(lambda at: f"{at[1]}STUDENT_ID = {sample_id!r}", source)
+            sources.append(_without_stubs(source, master))
+        if part in unchecked and part != next_part:
+            sources.append(f"hw.check({part!r})")
     return sources
+
+
+def _without_stubs(source: str, master: Master) -> str:
+    """Drop the hand-out's `name = ...` where it was left under an answer, which it would undo."""
+    for name, question in master.questions.items():
+        above, stub, below = f"{source}\n".rpartition(f"\n{empty_answer(question)}\n")
+        if stub and name in _bound_in(above):
+            source = f"{above}\n{below}"
+    return source
 
 
 def _bound_in(source: str) -> set[str]:

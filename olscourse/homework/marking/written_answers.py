@@ -1,20 +1,14 @@
-"""Find what a student typed into a hand-out, even where an editor dropped the cells' metadata."""
+"""Find a student's written answers, even where their editor has dropped the cells' metadata."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
-from olscourse.homework.marking import blanks
+from olscourse.homework.marking.additions import LINK, first_line, handout_lines, lines
 from olscourse.homework.marking.blanks import PROMPT, blanked
-from olscourse.homework.marking.cell_roles import PART_NUMBER, SET_UP
 from olscourse.homework.marking.master import Master, role
 from olscourse.homework.marking.submission import Cell
 
 ELSEWHERE = ""  # In place of a part's name, for writing that is under no written question.
-# Links into the book. Releasing gives these another address, or leaves their text alone.
-LINK = re.compile(
-    r"\[([^\[\]]*)\]\((?!data:|attachment:|https?:(?!\S*/(?:chapters/|\w\w?-[\w-]+\.)))[^()\s]*\)"
-)
 
 Answers = dict[str, dict[str, Any]]
 
@@ -23,14 +17,14 @@ def find_written_answers(notebooks: list[list[Cell]], master: Master) -> Answers
     """The text and pictures of each written part, and all else that a student wrote as text."""
     answers = in_answer_cells(notebooks, master)
     answers[ELSEWHERE] = {"text": "", "pictures": []}
-    given = _handout_lines(master)
+    given = handout_lines(master)
     given_pictures = {
         "".join(data)
         for cell in master.notebook.cells
         for bundle in cell.get("attachments", {}).values()
         for data in bundle.values()
     }
-    part_asked_by = {_first_line(part.question): name for name, part in master.written.items()}
+    part_asked_by = {first_line(part.question): name for name, part in master.written.items()}
     for cells in notebooks:
         in_answers = {id(cell) for _, cell in _written_cells(cells, master)}
         for cell in cells:
@@ -38,8 +32,8 @@ def find_written_answers(notebooks: list[list[Cell]], master: Master) -> Answers
                 continue
             asked = (n for line, n in part_asked_by.items() if line and line in cell.source)
             answer = answers[next(asked, ELSEWHERE)]
-            shown = given.union(_lines(answer["text"]))
-            added = [_after(given, line) for line in _lines(cell.source) if line not in shown]
+            shown = given.union(lines(answer["text"]))
+            added = [_after(given, line) for line in lines(cell.source) if line not in shown]
             if text := "\n".join(line for line in added if line not in shown):
                 answer["text"] = f"{answer['text']}{text}\n\n"
             answer["pictures"] += [
@@ -60,26 +54,6 @@ def code_in_answers(notebooks: list[list[Cell]], master: Master) -> list[tuple[s
     return [(name, cell) for name, cell in found if cell.is_code]
 
 
-def beside_questions(cells: list[Cell], master: Master) -> dict[str, str]:
-    """What the student added to the hand-out, from each part's question to the next text."""
-    part_of, part = {}, ELSEWHERE
-    for text in reversed(master.notebook.cells):
-        if role(text) in ("test", "written"):
-            part = text.metadata.nbgrader.grade_id
-        if text.cell_type == "markdown" and (line := _first_line(blanked(text, master))):
-            part_of[line] = part
-        if SET_UP in text.source or (not role(text) and PART_NUMBER.search(text.source)):
-            part = ELSEWHERE
-    given = _handout_lines(master)
-    added, part = dict.fromkeys([ELSEWHERE, *master.questions, *master.written], ""), ELSEWHERE
-    for cell in cells:
-        starts = [line for line in part_of if _first_line(cell.source).startswith(line)]
-        part = part_of[max(starts, key=len)] if starts else part
-        new = [line for line in _lines(cell.source) if line not in given]
-        added[part] += "".join(f"{line}\n" for line in new) + "(a picture)\n" * bool(cell.pictures)
-    return added
-
-
 def other_pictures(notebooks: list[list[Cell]], master: Master) -> Iterator[tuple[str, Any]]:
     """What an answer's code drew or showed, and rarer kinds of pasted picture, with the part."""
     for cells in notebooks:
@@ -87,17 +61,6 @@ def other_pictures(notebooks: list[list[Cell]], master: Master) -> Iterator[tupl
         for cell in cells:
             if id(cell) in part_of or not cell.is_code:
                 yield from ((part_of.get(id(cell), ELSEWHERE), new) for new in cell.other_pictures)
-
-
-def _handout_lines(master: Master) -> set[str]:
-    texts = [blanked(cell, master) for cell in master.notebook.cells]
-    texts += [f"# {master.title}", *blanks.RULES]
-    texts += map(blanks.more_digits, master.questions.values())
-    return set(_lines("\n".join(texts)))
-
-
-def _lines(text: str) -> list[str]:
-    return [line.strip() for line in LINK.sub(r"\1", text).split("\n")]
 
 
 def _after(given: set[str], line: str) -> str:
@@ -130,16 +93,16 @@ def _written_cells(cells: list[Cell], master: Master) -> Iterator[tuple[str, Cel
     }
     other_ids = {cell.get("id") for cell, _ in handout_cells}
     # The first line survives the rewriting of links, and most of a student's edits.
-    first_lines = {_first_line(source) for cell, source in handout_cells if role(cell) != "written"}
-    part_asked_by = {_first_line(part.question): name for name, part in master.written.items()}
+    first_lines = {first_line(source) for cell, source in handout_cells if role(cell) != "written"}
+    part_asked_by = {first_line(part.question): name for name, part in master.written.items()}
     current = None
     for cell in cells:
         named = [name for name, part in master.written.items() if part.label in cell.source]
         named += [part_of_id[name] for name in cell.ids if name in part_of_id]
         if named:
             current = named[0]
-        elif _first_line(cell.source) in first_lines or other_ids.intersection(cell.ids):
-            current = part_asked_by.get(_first_line(cell.source))
+        elif first_line(cell.source) in first_lines or other_ids.intersection(cell.ids):
+            current = part_asked_by.get(first_line(cell.source))
             # Typed at the foot of the question's own cell.
             if not current or not _is_longer(cell.source, master.written[current].question):
                 continue
@@ -147,10 +110,6 @@ def _written_cells(cells: list[Cell], master: Master) -> Iterator[tuple[str, Cel
             cell = Cell(False, "\n".join(extra), (), cell.pictures)
         if current:
             yield current, cell
-
-
-def _first_line(source: str) -> str:
-    return LINK.sub(r"\1", source).strip().partition("\n")[0]
 
 
 def _is_longer(source: str, question: str) -> bool:

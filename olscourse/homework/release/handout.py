@@ -51,10 +51,7 @@ def handout(
             cell.source = f"{install_code(install_from)}\n{cell.source.replace(SET_UP, set_up)}"
             cell.metadata["jupyter"] = {"source_hidden": True}
     jupyterlab.style(notebook)
-    rule = blanks.VERSION_RULE if checks else blanks.NO_CHECKS
-    if blank and not checks:  # nbgrader has a rule of its own
-        rule += f" {blanks.FIRST_COUNTS}"
-    _state_rules(notebook, master, rule)
+    _state_rules(notebook, master, checks)
     if blank and not checks:
         notebook.cells = [cell for cell in notebook.cells if role(cell) != "test"]
     return notebook
@@ -65,13 +62,15 @@ def _packed_keys(master: Master, book_url: str | None) -> str:
     return pack(replace(key, section=section_address(key.section, book_url)) for key in keys)
 
 
-def _state_rules(notebook: NotebookNode, master: Master, on_versions: str) -> None:
+def _state_rules(notebook: NotebookNode, master: Master, checks: bool) -> None:
     """Add the rules to the opening text, and any call for more digits to its own question."""
     if notebook.cells[0].cell_type != "markdown":
         notebook.cells.insert(0, v4.new_markdown_cell(f"# {master.title}"))
         notebook.nbformat_minor = max(notebook.nbformat_minor, 5)  # The new cell has an id.
     text = notebook.cells[0]
-    text.source += f"\n\n{blanks.DIGITS_RULE}\n\n{on_versions}"
+    text.source += (
+        f"\n\n{blanks.DIGITS_RULE}\n\n{blanks.VERSION_RULE if checks else blanks.NO_CHECKS}"
+    )
     for cell in notebook.cells:
         if cell.cell_type == "markdown" and not role(cell):
             text = cell

@@ -120,6 +120,7 @@ def _judge_derivation(key: Key, found: derivations.Derivation) -> Verdict:
     if found.problem:
         return Verdict("unusable", found.problem, doubt=UNREAD)
     if not (conclusion := derivations.last_best(found.claims)):
+        doubt = doubt or "has no formula, and may point to work that is elsewhere"
         return Verdict("wrong", "No formula is given as the answer. End with one.", doubt=doubt)
     result = conclusion.result
     taken = f"Your answer is taken to be `{result.text}`, on line {conclusion.line}."
