@@ -436,3 +436,16 @@ def test_a_note_to_the_marker_is_in_the_summary(course, handout, master, tmp_pat
     group, _ = course(sent("a_101_1_hw.ipynb", notebook))
     reports.write_pages(tmp_path, load_master(master), group, [])
     assert "I have an extension." in (tmp_path / "summary.html").read_text()
+
+
+def test_a_partial_sort_is_noticed_when_a_spreadsheet_has_rounded_ids(course, handout, tmp_path):
+    rounded = "6.01122E+15"
+    work = [sent(f"x_10{n}_1_hw.ipynb", solved(handout, f"s{n}")) for n in (1, 2)]
+    course(*work)
+    rewrite(tmp_path, lambda rows: [r | {"student": rounded, "why": n} for n, r in enumerate(rows)])
+    typed = read_csv(tmp_path / "written.csv")
+    assert [student.written["why"] for student in course(*work)[0]] == [0, 1]
+    unsorted = [{"file": row["file"], "version": row["version"]} for row in typed]
+    rewrite(tmp_path, lambda _: [a | b for a, b in zip(typed[::-1], unsorted, strict=True)])
+    with pytest.raises(HomeworkError, match="only some columns were sorted"):
+        course(*work)

@@ -56,17 +56,22 @@ def _owners(
             by_account[system, account] = student
         by_id[comparable_id(as_cell(student.id))].append(student)
     have_rows = {(by_file.get(row["file"].casefold()), _id(row)) for row in rows}
+    names = {as_cell(student.name) for student in versions} - {""}
 
     owned: dict[Student | None, list[Row]] = defaultdict(list)
     for row in rows:
         named = by_id[_id(row)][0] if len(by_id[_id(row)]) == 1 else None
         owner, sender = by_file.get(row["file"].casefold()), sender_of(row["file"], None)
-        if owner and owner not in by_id[_id(row)] and owner.own_id != _id(row):
+        # The name is looked at too, because a spreadsheet may have rounded the IDs.
+        name = row["name"]
+        is_misnamed = owner and owner.name and name in names and name != as_cell(owner.name)
+        if owner and (is_misnamed or (owner not in by_id[_id(row)] and owner.own_id != _id(row))):
             is_same_work = row["version"].lower() == versions[owner]
-            if is_same_work and named and not _is_old(row):
+            if is_same_work and (named or is_misnamed) and not _is_old(row):
                 raise HomeworkError(
-                    f"{path}: the row of {row['student']} has the file of {owner.id}. If only some "
-                    "columns were sorted, undo that. Or else correct the cell under 'student'."
+                    f"{path}: the row of {name if is_misnamed else row['student']} has the file "
+                    f"of {owner.id}. If only some columns were sorted, undo that. Or else correct "
+                    "its ID, which a spreadsheet may have rounded."
                 )
             owner = owner if is_same_work else None  # Two people's files can have one name.
         # Beside a row for the student's present file, this one is a namesake's, unless it is old.
