@@ -14,7 +14,8 @@ from sphinx.application import Sphinx
 from olscourse.book.contents import Contents, page_name
 from olscourse.book.page.boxes import anchor
 from olscourse.book.page.formulas import Markup
-from olscourse.notebooks.jupyterlab import find_section, site_slug
+from olscourse.markup.slugs import site_slug
+from olscourse.notebooks.jupyterlab import find_section
 from olscourse.notebooks.prose import read
 from olscourse.notebooks.references import ANY_REFERENCE, OUR_NUMBERS, citations
 

@@ -9,6 +9,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from olscourse.markup.find_math import pieces
+from olscourse.markup.slugs import site_slug
 from olscourse.notebooks.numbering import chapter_number
 from olscourse.notebooks.prose import cells, read
 
@@ -99,11 +100,6 @@ def lab_fragment(cell: NotebookNode, heading: str) -> str:
     if PLAIN_HEADING.fullmatch(heading):
         return heading.replace(" ", "-")
     return f"cell-id={cell.get('id')}"
-
-
-def site_slug(heading: str) -> str:
-    """MyST's name for a heading, from the heading or from JupyterLab's name for it."""
-    return re.sub(r"[^\w-]", "", heading.lower().replace(" ", "-"))
 
 
 def _tinted(box: re.Match[str]) -> str:

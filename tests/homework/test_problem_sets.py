@@ -119,14 +119,15 @@ def test_links_and_sections_are_in_the_book(problem_set):
     linked = re.findall(r"\(\.\./chapters/([\w-]+)\.ipynb(#[\w-]+)?\)", sources)
     sections = [question.section for question in problem_set.master.questions.values()]
     if problem_set.master.path.name.startswith("00"):  # it comes before any chapter
-        sections = filter(None, sections)
+        sections = list(filter(None, sections))
     for section in [*sections, *map("".join, linked)]:
         page, _, slug = section.partition("#")
         chapter = nbformat.read(ROOT / "chapters" / f"{page}.ipynb", 4)
         prose = "\n".join(cell.source for cell in chapter.cells if cell.cell_type == "markdown")
         headings = re.findall(r"(?m)^#+ (.+)", prose)
         slugs = [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
-        assert not slug or slug in slugs, section
+        # Feedback quotes a question's section, so that has the heading as it is printed.
+        assert not slug or slug in (headings if section in sections else slugs), section
 
 
 def test_a_set_has_every_kind_of_part(problem_set):

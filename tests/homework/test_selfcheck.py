@@ -11,6 +11,7 @@ from olscourse.homework.selfchecks.answers import collect
 from olscourse.homework.selfchecks.numbers import flatten
 from olscourse.homework.selfchecks.questions import Question
 from olscourse.homework.selfchecks.samples import sample_number_of
+from olscourse.homework.selfchecks.sections import describe_section, section_address
 from olscourse.homework.selfchecks.verdicts import judge
 
 
@@ -50,6 +51,16 @@ RIGHT = "np.cov(x, y)[0, 1] / np.var(x, ddof=1)"
 )
 def test_a_function_is_told_what_went_wrong(check, body, said):
     assert said in check("slope", f"def slope(x, y): return {body}")
+
+
+@pytest.mark.parametrize(
+    ("heading", "slug"),
+    [("The Frisch–Waugh–Lovell theorem", "the-frischwaughlovell-theorem"), ("Why a/b?", "why-ab")],
+)
+def test_a_section_is_quoted_as_printed_and_linked_by_its_slug(heading, slug):
+    section = section_address(f"08-controls#{heading}", "https://b.example/ols/")
+    link = f"https://b.example/ols/chapters/08-controls.html#{slug}"
+    assert describe_section(section) == (f'chapter 8, "{heading}"', link)
 
 
 def test_a_students_own_helper_may_share_a_solvers_name(check):

@@ -13,6 +13,7 @@ from nbformat import NotebookNode
 from olscourse.book.contents import Contents
 from olscourse.book.page.boxes import anchor
 from olscourse.markup.find_math import pieces
+from olscourse.markup.slugs import site_slug
 from olscourse.notebooks import jupyterlab
 from olscourse.notebooks.numbering import items_in
 from olscourse.notebooks.prose import cells, edited
@@ -91,7 +92,7 @@ class Linker:
     def address(self, page: str, fragment: str) -> str | None:
         book = self.book
         places = book.places.get(page, {})
-        place = places.get(fragment) or places.get(jupyterlab.site_slug(fragment))
+        place = places.get(fragment) or places.get(site_slug(fragment))
         on_site, in_lab = place or (make_id(fragment), "")
         if book.site and page in book.pages:
             return f"{book.site}/{page}.html#{on_site}".removesuffix("#")
@@ -107,7 +108,7 @@ def _places(notebook: NotebookNode) -> Iterator[tuple[str, Place]]:
     """Each name by which a link may know a place in the notebook."""
     # Backwards, so that the first of two sections with one heading is the one that counts.
     for heading, fragment in reversed(list(jupyterlab.sections(notebook))):
-        for name in [fragment, jupyterlab.site_slug(heading)]:
+        for name in [fragment, site_slug(heading)]:
             yield name, Place(make_id(heading), fragment)
     for _, cell in cells(notebook, "markdown"):
         for start, name in _numbered(cell.source):

@@ -41,7 +41,7 @@ class Question(Part):
 
     def __post_init__(self) -> None:
         if self.section and not SECTION.match(self.section):
-            raise HomeworkError('section must look like "02-moments#the-slope".')
+            raise HomeworkError('section must look like "13-inference#The F test".')
         if isinstance(self.forbid, str):
             raise HomeworkError(f'forbid takes a list of names, such as ["{self.forbid}"].')
         if not 0 < self.tolerance < 1:

@@ -2,25 +2,26 @@
 
 import re
 
-SECTION = re.compile(r"(?P<page>(?P<number>\d\d|[A-Z])-[\w-]+)(?:\.html)?(?:#(?P<slug>[\w-]+))?$")
+from olscourse.markup.slugs import site_slug
+
+SECTION = re.compile(r"(?:\d\d|[A-Z])-[\w-]+(?:\.html)?(?:#.+)?$")
 
 
 def section_address(section: str, book_url: str | None) -> str:
-    """`02-moments#the-slope` as an address on the site, if there is one."""
+    """`13-inference#The F test` with the page's address on the site, if there is one."""
     if not book_url or not section:
         return section
-    page, mark, slug = section.partition("#")
-    return f"{book_url.rstrip('/')}/chapters/{page}.html{mark}{slug}"
+    page, mark, heading = section.partition("#")
+    return f"{book_url.rstrip('/')}/chapters/{page}.html{mark}{heading}"
 
 
 def describe_section(section: str) -> tuple[str, str]:
     """A section's name in words, and its address if it has one. Both are empty for no section."""
     if not section:
         return "", ""
-    found = SECTION.match(section.rpartition("/")[2])
-    assert found, "release checks every section"
-    number = found["number"]
+    page, mark, heading = section.partition("#")
+    number, slug = page.rpartition("/")[2].partition("-")[0], site_slug(heading)
     words = f"chapter {int(number)}" if number.isdigit() else f"appendix {number}"
-    if found["slug"]:
-        words += f', "{found["slug"].replace("-", " ").capitalize()}"'
-    return words, section if "://" in section else ""
+    if heading:
+        words += f', "{slug.replace("-", " ").capitalize() if heading == slug else heading}"'
+    return words, f"{page}{mark}{slug}" if "://" in page else ""
