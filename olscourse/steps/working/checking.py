@@ -39,6 +39,7 @@ _HABITS = (
     Habits(sums_are_calls=True, space_ends_slash=True),
     Habits(slash_takes_all=True),
     Habits(lines_run_on=True),
+    Habits(number_ends_slash=True),
 )
 _HOW_TO_TYPE = "Type it as in sum((x_i - xbar)^2), b1 = Sxy/Sxx or (X'X)^-1 X'y, or in TeX"
 

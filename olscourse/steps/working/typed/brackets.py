@@ -31,6 +31,8 @@ class Habits(NamedTuple):
     # a/b c is (a/b) c. Whatever this says, so are 1/n c, n/2 c and a/(b) c, unless told below.
     space_ends_slash: bool = False
     slash_takes_all: bool = False
+    # 1/2b is (1/2) b.
+    number_ends_slash: bool = False
     # A line with no relation carries on the product above, and does not say it again.
     lines_run_on: bool = False
 
@@ -51,7 +53,8 @@ def _end_of_denominator(side: Sequence[Piece], slash: int, habits: Habits) -> in
         summed = token == r"\sum" or (counted and tokens[at : at + 2] == ["(", r"\sum"])
         if whole and summed and (counted or not habits.slash_takes_all):
             return at
-        if whole and at_space and side[at].spaced:
+        after_number = habits.number_ends_slash and first.isdecimal() and token not in ".0123456789"
+        if whole and (after_number or (at_space and side[at].spaced)):
             return at
         at = closing(tokens, at) + 1 if token in "([{" else at + 1
     return None

@@ -358,6 +358,8 @@ def _parse(side: Side, habits: Habits, respelt: dict[str, list[str]]) -> None:
     try:
         if _depth(side.typed) > 0:
             raise StepError("a bracket is opened and never closed")
+        if "---" in "".join(piece.text for piece in side.typed):
+            raise StepError("a fraction must be typed on one line, as in (a + b) / (c + d)")
         if any("cases" in piece.text for piece in side.typed):
             side.typed = [Piece(rf"\text{{{p.text}}}") if p.is_word else p for p in side.typed]
         if stray := next((piece.text for piece in side.typed if piece.is_word), None):
