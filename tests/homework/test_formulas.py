@@ -42,6 +42,19 @@ def test_a_false_line_is_named_and_costs_nothing(keys):
     assert verdict.remark.startswith("Line 2 is false")
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("ols_limit", r"\beta_1^* = Cov(x, y) / Var(x) = (d \gamma_1 + s \beta_1) / (d + s)"),
+        ("entered_twice", "\\tilde{e}_1 = e_1 - h_1 \\tilde{e}_1\n\\tilde{e}_1 = e_1 / (1 + h_1)"),
+        ("her_intercept", "2 g beta0hat/2 + g/2beta1hat = g beta0hat + 0,5 g beta1hat"),
+    ],
+)
+def test_true_working_draws_no_remark(keys, name, text):
+    verdict = judge(keys[name][0], {"tex": text}, 0)
+    assert (verdict.right, verdict.remark) == (True, "")
+
+
 def test_missing_hats_are_named(keys):
     verdict = judge(keys["her_intercept"][0], {"tex": r"g(\beta_0 + \beta_1/2)"}, 0)
     assert not verdict.right

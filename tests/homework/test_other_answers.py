@@ -1,5 +1,8 @@
 """The sets in homework/ tell right answers from wrong ones, whichever sample a student has."""
 
+import statistics
+
+import pandas as pd
 import pytest
 from other_answers import wrong_1_to_4, wrong_5_to_8, wrong_9
 from other_answers.right import RIGHT
@@ -57,3 +60,31 @@ def test_another_right_route_earns_the_marks(questions, name):
         answer = RIGHT[name](*question.data(sample)) if key.kind == "value" else RIGHT[name]
         verdict = judge(key, collect(answer, key.kind, key.calls), sample)
         assert verdict.right, verdict
+
+
+@pytest.mark.parametrize(
+    ("name", "attempt"),
+    [
+        ("correlation", lambda x, y: statistics.correlation(x, y)),
+        (
+            "demean",
+            lambda v, group: v - (d := pd.get_dummies(group).to_numpy(float)) @ (v @ d / d.sum(0)),
+        ),
+    ],
+)
+def test_what_a_question_rules_out_earns_nothing(questions, name, attempt):
+    key = questions[name].key(0)
+    assert judge(key, collect(attempt, key.kind, key.calls), 0).right
+    assert (
+        judge(key, collect(attempt, key.kind, key.calls, key.forbid), 0).outcome == "used library"
+    )
+
+
+@pytest.mark.parametrize(
+    ("attempt", "hinted"), [(lambda x, y: x * y, True), (lambda x, y: (1, 2), False)]
+)
+def test_a_missing_sum_is_suggested_for_an_array_but_not_for_a_pair(questions, attempt, hinted):
+    key = questions["correlation"].key(0)
+    message = judge(key, collect(attempt, key.kind, key.calls), 0).message
+    assert message.startswith("The result should be one number")
+    assert ("sum missing" in message) == hinted

@@ -72,6 +72,11 @@ def test_the_last_version_above_the_check_counts_or_else_the_first(
     assert [flag in said for said in marks.flags] == ([True] if flag else [])
 
 
+def test_a_cell_that_stops_gets_the_advice_that_a_student_would_see(marks_of, handout):
+    marks = marks_of(with_cells(handout, ["middle = heights.mean()^2", CHECK]))
+    assert "Type `**`" in marks.verdicts["middle"].message
+
+
 def test_the_handout_states_the_rule(handout):
     assert "the last answer above its check counts" in solved(handout, "s1").cells[0].source
 

@@ -133,6 +133,6 @@ def _copy_other_files(student: Student, folder: Path) -> Iterator[tuple[str, str
 def _tally(name: str, students: list[Student]) -> tuple[int, list[tuple[str, int]]]:
     """How many got a part right, and what the others were told, commonest first."""
     verdicts = [student.marks.verdicts[name] for student in students if student.marks]
-    general = {"blank": "No answer.", "unusable": "It could not be run or read."}
+    general = {"blank": "No answer.", "unusable": "It gave no answer that could be judged."}
     told = Counter(general.get(v.outcome, v.message) for v in verdicts if not v.right)
     return len(verdicts) - told.total(), told.most_common()

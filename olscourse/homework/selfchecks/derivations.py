@@ -15,7 +15,7 @@ from olscourse.homework.selfchecks.keys import Key
 from olscourse.homework.selfchecks.numbers import agree
 from olscourse.steps import StepError
 from olscourse.steps.evaluating.data_set import Budget
-from olscourse.steps.reading.tree import unwrap
+from olscourse.steps.reading.tree import node, unwrap
 from olscourse.steps.working.typed.brackets import Habits
 from olscourse.steps.working.typed.lines import Chain, Side, Working, read
 
@@ -23,6 +23,7 @@ HABITS = [
     Habits(),
     Habits(sums_are_calls=True),
     Habits(space_ends_slash=True),
+    Habits(number_ends_slash=True),
     Habits(slash_takes_all=True),
     Habits(lines_run_on=True),
 ]
@@ -37,6 +38,7 @@ REASONS = {"since", "because", "but"}
 # After one of these, a line that starts with "=" goes on from the line above.
 LEADS_ON = {"this", "that", "which", "it", "so", "and", "then", ",", ":", r"\quad", r"\implies"}
 MAX_EXPRESSIONS = 150
+MAX_MEANING = 80  # Tokens in what a letter stands for, since each use repeats them.
 
 
 class Rank(NamedTuple):
@@ -65,7 +67,26 @@ class Claim:
 def readings(tex: str, key: Key) -> Iterator["Derivation"]:
     """The text under each habit of typing, the usual first. Raises StepError if it is too long."""
     text = formulas.with_hats(formulas.tidied(tex), key.symbols)
-    return (Derivation(read(text, habits), key) for habits in HABITS)
+    yield from (Derivation(read(text, habits), key) for habits in HABITS)
+    yield Derivation(_spelt_out(read(text, Habits()), key), key)
+
+
+def _spelt_out(working: Working, key: Key) -> Working:
+    """Put in what each of the student's own letters stands for, as in "let q = 1 - p"."""
+    meanings = {}
+    for chain in working.chains:
+        name, meaning = chain.sides[0].tree, chain.sides[-1]
+        if name and meaning.tree and name.kind == "symbol" and len(meaning.typed) <= MAX_MEANING:
+            left, right = (
+                formulas.expression(t, key.given, key.symbols) for t in (name, meaning.tree)
+            )
+            if left.forbidden and not right.forbidden:
+                meanings[name] = node("group", meaning.tree)
+    for chain in working.chains:
+        for side in chain.sides:
+            if side.tree and side.tree.kind != "symbol":
+                side.tree = side.tree.rewrite(lambda part: meanings.get(part, part))
+    return working
 
 
 class Derivation:
@@ -119,8 +140,10 @@ class Derivation:
             first, last = claim.expressions[0], claim.expressions[-1]
             is_unnamed = len(claim.expressions) == 1 or first.text.lower() in claim.words
             concludes = is_unnamed and CONCLUDES & claim.words and not last.forbidden
+            is_restated = claim is not answer and first.tree is answer.expressions[0].tree
             is_offered = claim is answer or claim.rank.on_subject or concludes
-            counts = claim.rank.general and claim.rank.in_argument and not last.is_trivial
+            is_offered = is_restated or (is_offered and not last.is_trivial)
+            counts = claim.rank.general and claim.rank.in_argument
             if is_offered and counts and last.results and not _equal(last, answer.result):
                 return last
         return None
@@ -230,7 +253,7 @@ class Derivation:
         on_subject = any(each.tree is named.tree for each in expressions for named in self.subject)
         on_subject = on_subject or any(e.forbidden and self.match(e) == 0 for e in expressions)
         is_fact = bool(first.forbidden and allowed) and _equal(first, result)
-        is_aside = chain is not None and (chain.aside or chain.cue == "reason")
+        is_aside = chain is not None and (chain.aside or _is_definition(chain))
         words = self.words_before[run[0]] + re.findall(r"^[a-z]{4,}$", first.text.lower())
         rank = Rank(
             general=run[-1] not in self.special,
@@ -242,6 +265,10 @@ class Derivation:
         )
         is_list = any(side.implied for side in run[1:])
         return Claim(expressions, result, run[-1].line, rank, is_list, frozenset(words))
+
+
+def _is_definition(chain: Chain) -> bool:
+    return chain.cue == "assumed" and chain.word in ("let", "where", "and")
 
 
 def last_best(claims: list[Claim]) -> Claim | None:

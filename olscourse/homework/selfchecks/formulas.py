@@ -16,7 +16,7 @@ from olscourse.steps.judging.answers import allowed_names, declared, names_in
 from olscourse.steps.judging.counterexamples import Search
 from olscourse.steps.reading.parser import parse
 from olscourse.steps.reading.tokens import tokenise
-from olscourse.steps.reading.tree import Node, is_index, spell, symbols_in, unwrap
+from olscourse.steps.reading.tree import Node, is_index, node, spell, symbols_in, unwrap
 from olscourse.steps.working.letters.choices import options
 from olscourse.steps.working.letters.readings import Reading
 from olscourse.steps.working.letters.survey import Survey
@@ -69,8 +69,14 @@ def expression(typed: Node, given: str, symbols: str) -> Expression:
         raise
     except CANNOT_EVALUATE:
         pass
-    forbidden = frozenset(names_in(tree) - allowed | _stray_letters(tree, symbols))
+    used = names_in(tree.rewrite(_without_limits))
+    forbidden = frozenset(used - allowed | _stray_letters(tree, symbols))
     return Expression(tree, show(typed).text, forbidden, results, Budget().left - budget.left)
+
+
+def _without_limits(part: Node) -> Node:
+    """A sum may run to n, even if the answer is not to use n."""
+    return node("series", *part.args[:3]) if part.kind == "series" else part
 
 
 def _stray_letters(tree: Node, symbols: str) -> set[str]:

@@ -169,12 +169,11 @@ def _judge_numbers(key: Key, results: list[Numbers], sample_number: int) -> Verd
             return Verdict("mistake", "Look at the order in which the two numbers are asked for.")
     if results[0].shape != key.shape:
         expected, got = _describe(key.shape), _describe(results[0].shape)
-        hint = " Is a sum missing, or is there a `*` where `@` belongs?"
-        return Verdict(
-            "mistake",
-            f"The result should be {expected}, but it is {got}."
-            + (hint if len(results[0].shape) > len(key.shape) else ""),
-        )
+        # A pair, or a tuple of mixed shapes, was returned on purpose.
+        is_array = results[0].shape != [2] and list not in map(type, results[0].shape)
+        is_unsummed = is_array and len(results[0].shape) > len(key.shape)
+        hint = " Is a sum missing, or is there a `*` where `@` belongs?" if is_unsummed else ""
+        return Verdict("mistake", f"The result should be {expected}, but it is {got}.{hint}")
     if key.kind == "function" and all(result == results[0] for result in results):
         return Verdict("mistake", "It gives the same result whatever it is given. Use the inputs.")
     if key.kind == "function" and all(value == round(value, 6) != round(value) for value in values):

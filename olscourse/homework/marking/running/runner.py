@@ -18,7 +18,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from olscourse.homework import Homework
-from olscourse.homework.selfchecks import answers
+from olscourse.homework.selfchecks import answers, python_slips
 
 # Errors that may be this machine's fault and not the student's.
 ENVIRONMENT_ERRORS = (ImportError, OSError)
@@ -129,7 +129,8 @@ class SubmissionRun:
         return complete
 
     def _note(self, error: BaseException, parts: list[str]) -> None:
-        self.errors |= dict.fromkeys(parts, f"{type(error).__name__}: {error}"[:200])
+        said = f"{type(error).__name__}: {error}"[:200]
+        self.errors |= dict.fromkeys(parts, f"{said}\n{python_slips.advice(error)}".strip())
         if isinstance(error, ENVIRONMENT_ERRORS):
             self.troubles[f"a cell stopped with {type(error).__name__}"] = None
 
