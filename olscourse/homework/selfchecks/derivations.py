@@ -15,7 +15,7 @@ from olscourse.homework.selfchecks.keys import Key
 from olscourse.homework.selfchecks.numbers import agree
 from olscourse.steps import StepError
 from olscourse.steps.evaluating.data_set import Budget
-from olscourse.steps.reading.tree import node, unwrap
+from olscourse.steps.reading.tree import core, node, unwrap
 from olscourse.steps.working.typed.brackets import Habits
 from olscourse.steps.working.typed.lines import Chain, Side, Working, read
 
@@ -67,26 +67,7 @@ class Claim:
 def readings(tex: str, key: Key) -> Iterator["Derivation"]:
     """The text under each habit of typing, the usual first. Raises StepError if it is too long."""
     text = formulas.with_hats(formulas.tidied(tex), key.symbols)
-    yield from (Derivation(read(text, habits), key) for habits in HABITS)
-    yield Derivation(_spelt_out(read(text, Habits()), key), key)
-
-
-def _spelt_out(working: Working, key: Key) -> Working:
-    """Put in what each of the student's own letters stands for, as in "let q = 1 - p"."""
-    meanings = {}
-    for chain in working.chains:
-        name, meaning = chain.sides[0].tree, chain.sides[-1]
-        if name and meaning.tree and name.kind == "symbol" and len(meaning.typed) <= MAX_MEANING:
-            left, right = (
-                formulas.expression(t, key.given, key.symbols) for t in (name, meaning.tree)
-            )
-            if left.forbidden and not right.forbidden:
-                meanings[name] = node("group", meaning.tree)
-    for chain in working.chains:
-        for side in chain.sides:
-            if side.tree and side.tree.kind != "symbol":
-                side.tree = side.tree.rewrite(lambda part: meanings.get(part, part))
-    return working
+    return (Derivation(read(text, habits), key) for habits in HABITS)
 
 
 class Derivation:
@@ -95,10 +76,12 @@ class Derivation:
     def __init__(self, working: Working, key: Key) -> None:
         self.key = key
         self.chain_of = {side: chain for chain in working.chains for side in chain.sides}
-        subjects = read(key.subject, Habits()).chains
+        subjects = read(f"{key.subject} =", Habits()).chains
         self.subject = self._expressions(subjects[0].sides) if subjects else []
         self.words_before: dict[Side, list[str]] = {}
         self.special: set[Side] = set()
+        self._require_small(working)
+        self._spell_out(working)
         self._require_small(working)
         self.labelled: set[Side] = set()  # With words for a left side: "Var(OLS) = ...".
         is_special = False
@@ -155,12 +138,28 @@ class Derivation:
 
     def _require_small(self, working: Working) -> None:
         """All the expressions together get as much arithmetic as one check does."""
-        sides = [part for row in working.shown.values() for part in row if isinstance(part, Side)]
+        sides = _sides(working)
         if len(sides) > MAX_EXPRESSIONS:
             raise StepError(f"it has more than {MAX_EXPRESSIONS} expressions")
         budget = Budget()
         for side in sides:
             budget.spend(sum(each.cost for each in self._expressions([side])))
+
+    def _spell_out(self, working: Working) -> None:
+        """Put in what each of the student's own letters stands for, as in "let q = 1 - p"."""
+        meanings = {}
+        for sides in (chain.sides for chain in working.chains):
+            ends = self._expressions([sides[0], sides[-1]])
+            is_equation = all(side.relation in EQUALITIES for side in sides)
+            if len(ends) < 2 or not is_equation or len(sides[-1].typed) > MAX_MEANING:
+                continue
+            is_letter = core(ends[0].tree).kind == "symbol" and ends[0].forbidden
+            # A number is no meaning: "xbar = 0" is a special case.
+            if is_letter and ends[1].symbols and not ends[1].forbidden:
+                meanings[sides[0].tree] = node("group", sides[-1].tree)
+        for side in _sides(working):
+            if side.tree and side.tree not in meanings:
+                side.tree = side.tree.rewrite(lambda part: meanings.get(part, part))
 
     def _survey(self, row: list[str | Side], is_special: bool) -> bool:
         """Note the words before each expression, and the clauses about a special case.
@@ -265,6 +264,10 @@ class Derivation:
         )
         is_list = any(side.implied for side in run[1:])
         return Claim(expressions, result, run[-1].line, rank, is_list, frozenset(words))
+
+
+def _sides(working: Working) -> list[Side]:
+    return [part for row in working.shown.values() for part in row if isinstance(part, Side)]
 
 
 def _is_definition(chain: Chain) -> bool:
