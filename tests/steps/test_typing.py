@@ -7,6 +7,7 @@ import pytest
 from olscourse.steps import check
 from olscourse.steps.working.typed.brackets import Habits
 from olscourse.steps.working.typed.lines import read
+from olscourse.steps.working.typed.rewriting import rewritten
 from olscourse.steps.working.typed.typeset import show
 
 TOTAL = r"\sum_i x_i = n \bar x"
@@ -158,3 +159,8 @@ def test_no_splice_of_spellings_crashes_it():
         text = first[: draw.randrange(len(first))] + second[draw.randrange(len(second)) :]
         rungs |= {each.rung for each in check(text).statements}
     assert {"false", "unreadable"} <= rungs
+
+
+@pytest.mark.parametrize("typed", ["x = (0,2,4)", "x = 0,10, 20", "(0,2)", "(0,2]", "N(0,4)"])
+def test_a_list_that_starts_with_zero_is_not_a_decimal(typed):
+    assert rewritten(typed) == typed

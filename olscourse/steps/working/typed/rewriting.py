@@ -64,8 +64,9 @@ _REWRITINGS = {
     rf"\\mathop\b|\\(?:overset|underset|stackrel)(?!\{{(?:[-_^]|\\wedge)\}})\s*{BRACED}"
     r"(?!\s*\{[^}]*(?:min|max|sum|Sigma))(?:\s*\{\s*(\\[A-Za-z]+|[^\w{}]+)\s*\})?": r" \1 ",
     rf"\\x(longequal|[rR]ightarrow)(?:\[[^][]*\])?{BRACED}": r"\\\1 ",
-    # A decimal comma, where it is unlikely to be a list such as 0,1.
-    r"(?<![\w.,\[{])(?<![A-Za-z]\()0(?:,(?=[2-9]|\d\d)|\{,\})": "0.",
+    # A decimal comma, where it is unlikely to be a list such as 0,1 or 0,2,4 or (0,2).
+    r"(?<![\w.,\[{])(?<![A-Za-z]\()(?!0,\d+ ?,|(?<=\()0,\d+[])])"
+    r"0(?:,(?=[2-9]|\d\d)|\{,\})": "0.",
     # Fractions, norms, means and variances.
     rf"\{{((?:[^{{}}]|{BRACED})*?)\\over\b((?:[^{{}}]|{BRACED})*)\}}": r"\\frac{\1}{\2}",
     r"\\[dt]?frac +(\w) *(\w)": r"\\frac{\1}{\2}",
