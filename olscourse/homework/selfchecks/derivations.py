@@ -16,17 +16,10 @@ from olscourse.homework.selfchecks.numbers import agree
 from olscourse.steps import StepError
 from olscourse.steps.evaluating.data_set import Budget
 from olscourse.steps.reading.tree import core, node, unwrap
-from olscourse.steps.working.typed.brackets import Habits
+from olscourse.steps.working.typed.brackets import HABITS, Habits
 from olscourse.steps.working.typed.lines import Chain, Side, Working, read
 
-HABITS = [
-    Habits(),
-    Habits(sums_are_calls=True),
-    Habits(space_ends_slash=True),
-    Habits(number_ends_slash=True),
-    Habits(slash_takes_all=True),
-    Habits(lines_run_on=True),
-]
+ONE_HABIT = [habits for habits in HABITS if sum(habits) <= 1]
 EQUALITIES = {"", "=", ":=", "=:", r"\to", r"\approx"}
 BOUNDS = {"<", ">", r"\le", r"\ge"}
 SPECIAL_CASE = {"if", "when", "whenever", "at", "with", "for", "setting", "case"}
@@ -67,7 +60,7 @@ class Claim:
 def readings(tex: str, key: Key) -> Iterator["Derivation"]:
     """The text under each habit of typing, the usual first. Raises StepError if it is too long."""
     text = formulas.with_hats(formulas.tidied(tex), key.symbols)
-    return (Derivation(read(text, habits), key) for habits in HABITS)
+    return (Derivation(read(text, habits), key) for habits in ONE_HABIT)
 
 
 class Derivation:

@@ -27,20 +27,11 @@ from .letters.question import respell
 from .letters.readings import Reading
 from .letters.survey import Link, Survey, has
 from .result import RUNGS, LetterReading, Line, Result, Statement, as_text
-from .typed.brackets import Habits
+from .typed.brackets import HABITS, Habits
 from .typed.lines import Chain, Side, Working, read
 from .typed.typeset import plain, row, show, sign
 
 MOST_READINGS = 20
-_HABITS = (
-    Habits(),
-    Habits(sums_are_calls=True),
-    Habits(space_ends_slash=True),
-    Habits(sums_are_calls=True, space_ends_slash=True),
-    Habits(slash_takes_all=True),
-    Habits(lines_run_on=True),
-    Habits(number_ends_slash=True),
-)
 _HOW_TO_TYPE = "Type it as in sum((x_i - xbar)^2), b1 = Sxy/Sxx or (X'X)^-1 X'y, or in TeX"
 
 
@@ -72,7 +63,7 @@ def _surveys(
     """Each way to take the typing, with letters known by place, if that differs, and by name."""
     seen = []
     has_question = bool(start or ends) or given is not standard()
-    for habits, strictly in product(_HABITS, (False, True) if has_question else (True,)):
+    for habits, strictly in product(HABITS, (False, True) if has_question else (True,)):
         working = read(text, habits, start)
         known = respell(working, ends, given, strictly)
         trees = [[side.tree for side in chain.sides] for chain in working.chains]

@@ -37,6 +37,18 @@ class Habits(NamedTuple):
     lines_run_on: bool = False
 
 
+# In the order in which they are tried.
+HABITS = (
+    Habits(),
+    Habits(sums_are_calls=True),
+    Habits(space_ends_slash=True),
+    Habits(sums_are_calls=True, space_ends_slash=True),
+    Habits(slash_takes_all=True),
+    Habits(lines_run_on=True),
+    Habits(number_ends_slash=True),
+)
+
+
 def _end_of_denominator(side: Sequence[Piece], slash: int, habits: Habits) -> int | None:
     """Where to put a multiplication sign, so that a slash divides by no more than was meant."""
     tokens = [piece.text for piece in side]
