@@ -88,3 +88,18 @@ def test_a_missing_sum_is_suggested_for_an_array_but_not_for_a_pair(questions, a
     message = judge(key, collect(attempt, key.kind, key.calls), 0).message
     assert message.startswith("The result should be one number")
     assert ("sum missing" in message) == hinted
+
+
+def test_a_row_of_numbers_may_come_in_pieces(questions):
+    question = questions["fit_columns"]
+
+    def intercept_and_slopes(*data):
+        b = question.answer(*data)
+        return b[0], b[1:]
+
+    def slopes_and_intercept(*data):
+        return intercept_and_slopes(*data)[::-1]
+
+    for key in (question.key(0), question.practice_key()):
+        assert judge(key, collect(intercept_and_slopes, key.kind, key.calls), 0).right
+        assert not judge(key, collect(slopes_and_intercept, key.kind, key.calls), 0).right

@@ -12,7 +12,6 @@ from typing import NamedTuple
 from olscourse.homework.selfchecks import formulas
 from olscourse.homework.selfchecks.formulas import Expression
 from olscourse.homework.selfchecks.keys import Key
-from olscourse.homework.selfchecks.numbers import agree
 from olscourse.steps import StepError
 from olscourse.steps.evaluating.data_set import Budget
 from olscourse.steps.reading.tree import core, node, unwrap
@@ -27,6 +26,7 @@ CLAUSE_ENDS = {".", "which", "but"}  # A condition after one says nothing of wha
 NEGATIONS = {"not", "never", "isn't", "than"}
 ALTERNATIVES = {"or", ",", ";", r"\quad", "maybe", "perhaps", "possibly", "else"}
 CONCLUDES = {"so", "thus", "hence", "therefore", "total", "result", "simplifies"}
+PARTS = {"term", "numerator", "denominator"}
 REASONS = {"since", "because", "but"}
 # After one of these, a line that starts with "=" goes on from the line above.
 LEADS_ON = {"this", "that", "which", "it", "so", "and", "then", ",", ":", r"\quad", r"\implies"}
@@ -54,7 +54,7 @@ class Claim:
     line: int
     rank: Rank
     is_list: bool  # Some are joined by a new line only, with no equals sign.
-    words: frozenset[str]  # Those before it, and any that is its left side.
+    words: list[str]  # Those before it, and any that is its left side.
 
 
 def readings(tex: str, key: Key) -> Iterator["Derivation"]:
@@ -108,19 +108,31 @@ class Derivation:
         tolerated = [(beside, 0), (on_the_way, 0 if answer.is_list else 1), (lookalikes, 1)]
         return any(_count_differing(found, answer.result) > most for found, most in tolerated)
 
-    def later_formula(self) -> Expression | None:
+    def reservation(self, answer: Claim) -> str:
+        """Why a person should look at a right answer, if there is a reason."""
+        if later := self._later_formula(answer):
+            return f"is right, but goes on to {later.text!r}"
+        if "bias" in answer.words and self.subject and not answer.rank.on_subject:
+            return "is right, but is called a bias"
+        for chain in filter(_is_definition, self.chain_of.values()):
+            ends = self._expressions([chain.sides[0], chain.sides[-1]])
+            is_used = len(ends) == 2 and ends[0].tree in answer.result.symbols
+            if is_used and formulas.is_misdefined(ends[0], ends[1], self.key.given):
+                return f"is right, but gives {ends[0].text!r} another meaning than the book's"
+        return ""
+
+    def _later_formula(self, answer: Claim) -> Expression | None:
         """Another formula after the answer, which a reader might take for the last word."""
-        if not (answer := self.answer):
-            return None
         for claim in self.claims[self.claims.index(answer) :]:
             first, last = claim.expressions[0], claim.expressions[-1]
             is_unnamed = len(claim.expressions) == 1 or first.text.lower() in claim.words
-            concludes = is_unnamed and CONCLUDES & claim.words and not last.forbidden
+            concludes = is_unnamed and CONCLUDES & {*claim.words} and not last.forbidden
             is_restated = claim is not answer and first.tree is answer.expressions[0].tree
+            is_named = is_restated or "answer" in claim.words[-3:]
             is_offered = claim is answer or claim.rank.on_subject or concludes
-            is_offered = is_restated or (is_offered and not last.is_trivial)
+            is_offered = is_named or (is_offered and not last.is_trivial)
             counts = claim.rank.general and claim.rank.in_argument
-            if is_offered and counts and last.results and not _equal(last, answer.result):
+            if is_offered and counts and last.results and not last.equals(answer.result):
                 return last
         return None
 
@@ -146,7 +158,7 @@ class Derivation:
             is_equation = all(side.relation in EQUALITIES for side in sides)
             if len(ends) < 2 or not is_equation or len(sides[-1].typed) > MAX_MEANING:
                 continue
-            is_letter = core(ends[0].tree).kind == "symbol" and ends[0].forbidden
+            is_letter = core(ends[0].tree).kind in ("symbol", "function") and ends[0].forbidden
             # A number is no meaning: "xbar = 0" is a special case.
             if is_letter and ends[1].symbols and not ends[1].forbidden:
                 meanings[sides[0].tree] = node("group", sides[-1].tree)
@@ -193,6 +205,9 @@ class Derivation:
     def _is_number(self, side: Side) -> bool:
         return any(not each.symbols for each in self._expressions([side]))
 
+    def _is_result(self, side: Side) -> bool:
+        return any(not (each.forbidden or each.is_trivial) for each in self._expressions([side]))
+
     def _expressions(self, sides: list[Side]) -> list[Expression]:
         given, symbols = self.key.given, self.key.symbols
         return [formulas.expression(side.tree, given, symbols) for side in sides if side.tree]
@@ -204,6 +219,7 @@ class Derivation:
         if NEGATIONS.intersection(words[-3:]) or (chain and side is not chain.sides[0]):
             return
         is_alternative = words and set(words) <= ALTERNATIVES and self.claims and not chain
+        is_alternative = is_alternative and (words != [","] or self.claims[-1].line == side.line)
         for run in filter(self._expressions, self._runs(chain) if chain else [[side]]):
             claim = self._claim(run, chain)
             if is_alternative and claim.rank.substantial:
@@ -211,12 +227,14 @@ class Derivation:
             self.claims.append(claim)
 
     def _runs(self, chain: Chain) -> Iterator[list[Side]]:
-        """The sides up to an inequality. A special case that follows is a run of its own."""
+        """The sides up to an inequality or approximation. A special case is a run of its own."""
         sides = chain.sides
         if len(sides) > 2 and self._is_number(sides[0]) and sides[1].relation in BOUNDS:
             sides = sides[1:]
         run = sides[:1]
         for side in sides[1:]:
+            if side.relation == r"\approx" and self._is_result(run[-1]):
+                break
             if side.relation not in EQUALITIES:
                 bound = self._expressions([side])
                 is_plain = any(each.is_trivial and not each.forbidden for each in bound)
@@ -234,7 +252,7 @@ class Derivation:
     def _is_fact(self, run: list[Side]) -> bool:
         """Whether it is a true equation about something else than the answer."""
         sides = self._expressions(run)
-        is_true = len(sides) > 1 and bool(sides[0].forbidden) and _equal(sides[0], sides[-1])
+        is_true = len(sides) > 1 and bool(sides[0].forbidden) and sides[0].equals(sides[-1])
         return is_true and self.match(sides[0]) != 0
 
     def _claim(self, run: list[Side], chain: Chain | None) -> Claim:
@@ -244,19 +262,20 @@ class Derivation:
         # Without a subject to go by, the quantity asked for is known by its value.
         on_subject = any(each.tree is named.tree for each in expressions for named in self.subject)
         on_subject = on_subject or any(e.forbidden and self.match(e) == 0 for e in expressions)
-        is_fact = bool(first.forbidden and allowed) and _equal(first, result)
+        is_fact = bool(first.forbidden and allowed) and first.equals(result)
         is_aside = chain is not None and (chain.aside or _is_definition(chain))
         words = self.words_before[run[0]] + re.findall(r"^[a-z]{4,}$", first.text.lower())
+        is_aside |= words[-1:] in (["is"], [":"]) and not PARTS.isdisjoint(words[-2:])
         rank = Rank(
             general=run[-1] not in self.special,
-            announced="answer" in words[-3:],
+            announced="answer" in words[-3:] and bool(result.symbols),
             on_subject=on_subject and len(expressions) > 1,
             in_argument=on_subject or not (is_aside or is_fact),
             substantial=not result.is_trivial,
             stated=chain is not None and (len(run) > 1 or len(chain.sides) == 1),
         )
         is_list = any(side.implied for side in run[1:])
-        return Claim(expressions, result, run[-1].line, rank, is_list, frozenset(words))
+        return Claim(expressions, result, run[-1].line, rank, is_list, words)
 
 
 def _sides(working: Working) -> list[Side]:
@@ -264,7 +283,7 @@ def _sides(working: Working) -> list[Side]:
 
 
 def _is_definition(chain: Chain) -> bool:
-    return chain.cue == "assumed" and chain.word in ("let", "where", "and")
+    return chain.cue == "assumed" and chain.word in ("let", "where", "with", "and")
 
 
 def last_best(claims: list[Claim]) -> Claim | None:
@@ -288,13 +307,9 @@ def _compete(one: Claim, other: Claim) -> bool:
     return one.rank.on_subject or unnamed or one.expressions[0].tree is other.expressions[0].tree
 
 
-def _equal(one: Expression, other: Expression) -> bool:
-    return bool(one.results) and agree(one.results, other.results, 1e-9)
-
-
 def _count_differing(expressions: list[Expression], answer: Expression) -> int:
     kept = [answer]
     for each in expressions:
-        if each.results and not any(_equal(each, known) for known in kept):
+        if each.results and not any(each.equals(known) for known in kept):
             kept.append(each)
     return len(kept) - 1

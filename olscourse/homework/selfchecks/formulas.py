@@ -9,9 +9,10 @@ from functools import lru_cache
 
 from olscourse import steps
 from olscourse.homework.selfchecks.errors import HomeworkError
-from olscourse.homework.selfchecks.numbers import Numbers
+from olscourse.homework.selfchecks.numbers import Numbers, agree
 from olscourse.steps.errors import TooBig
 from olscourse.steps.evaluating.data_set import Budget, DataSet
+from olscourse.steps.evaluating.scope import Head, find
 from olscourse.steps.judging.answers import allowed_names, declared, names_in
 from olscourse.steps.judging.counterexamples import Search
 from olscourse.steps.reading.parser import parse
@@ -51,6 +52,9 @@ class Expression:
         """Whether it is a number or one symbol, as the side of a condition often is."""
         return unwrap(self.tree).kind == "symbol" or not self.symbols
 
+    def equals(self, other: "Expression") -> bool:
+        return bool(self.results) and agree(self.results, other.results, 1e-9)
+
 
 @lru_cache(4 * CACHE_SIZE)
 def expression(typed: Node, given: str, symbols: str) -> Expression:
@@ -72,6 +76,14 @@ def expression(typed: Node, given: str, symbols: str) -> Expression:
     used = names_in(tree.rewrite(_without_limits))
     forbidden = frozenset(used - allowed | _stray_letters(tree, symbols))
     return Expression(tree, show(typed).text, forbidden, results, Budget().left - budget.left)
+
+
+def is_misdefined(name: Expression, meaning: Expression, given: str) -> bool:
+    """Whether one of the book's symbols is said to be a formula that it is not."""
+    definition = find(declared(given), Head(name.tree).key)
+    fits = [each.shape for each in name.results] == [each.shape for each in meaning.results]
+    is_comparable = definition and definition.standard and meaning.symbols and fits
+    return bool(is_comparable) and not name.equals(meaning)
 
 
 def _without_limits(part: Node) -> Node:

@@ -72,6 +72,8 @@ def judge(key: Key, answer: Answer, sample_number: int) -> Verdict:
             doubt="uses a library",
         )
     results = [Numbers(**result) for result in answer["results"]]
+    if list(map(type, key.shape)) == [int]:  # A row may come in pieces, as (b[0], b[1:]) does.
+        results = [flatten(r.values) if list in map(type, r.shape) else r for r in results]
     verdict = _judge_numbers(key, results, sample_number)
     if key.kind == "function":
         return verdict
@@ -115,8 +117,7 @@ def _judge_derivation(key: Key, found: derivations.Derivation) -> Verdict:
         if found.is_for_something_else(found.answer):
             message = f"The left side of line {found.answer.line} is not what is asked for."
             return Verdict("wrong", message, doubt=doubt)
-        later = found.later_formula()
-        return Verdict("right", doubt=f"is right, but goes on to {later.text!r}" if later else "")
+        return Verdict("right", doubt=found.reservation(found.answer))
     if found.problem:
         return Verdict("unusable", found.problem, doubt=UNREAD)
     if not (conclusion := derivations.last_best(found.claims)):
