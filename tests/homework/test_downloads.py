@@ -78,6 +78,7 @@ def test_canvass_anonymous_files_go_together(match):
         (MOODLE, "Team A_7_assignsubmission_file/h.ipynb", "'Team A' as participant 7.*group"),
         (ANONYMOUS_GERMAN, "Gruppe 1_7_assignsubmission_file/h.ipynb", "group assignment"),
         (MOODLE, "Bo Roy_555_assignsubmission_file/h.ipynb", "both from the same one"),
+        (MOODLE.replace("Full name", "x"), "Bo Roy_8_assignsubmission_file/h", "has no names"),
         ("Student ID,Name\ns1,A\ns1,B\n", "h.ipynb", "'s1', which is in 2 rows"),
     ],
 )

@@ -443,9 +443,44 @@ def test_a_partial_sort_is_noticed_when_a_spreadsheet_has_rounded_ids(course, ha
     work = [sent(f"x_10{n}_1_hw.ipynb", solved(handout, f"s{n}")) for n in (1, 2)]
     course(*work)
     rewrite(tmp_path, lambda rows: [r | {"student": rounded, "why": n} for n, r in enumerate(rows)])
-    typed = read_csv(tmp_path / "written.csv")
     assert [student.written["why"] for student in course(*work)[0]] == [0, 1]
-    unsorted = [{"file": row["file"], "version": row["version"]} for row in typed]
-    rewrite(tmp_path, lambda _: [a | b for a, b in zip(typed[::-1], unsorted, strict=True)])
+    sort_all_but_files(tmp_path)
     with pytest.raises(HomeworkError, match="only some columns were sorted"):
         course(*work)
+
+
+LONG_IDS = ["6011220000000013", "6011220000000014"]
+
+
+def sort_all_but_files(folder):
+    typed = read_csv(folder / "written.csv")
+    unsorted = [{"file": row["file"], "version": row["version"]} for row in typed]
+    rewrite(folder, lambda _: [a | b for a, b in zip(typed[::-1], unsorted, strict=True)])
+
+
+def test_a_long_id_is_written_so_that_no_spreadsheet_rounds_it(course, handout, tmp_path):
+    work = [sent(f"{n}.ipynb", solved(handout, typed)) for n, typed in enumerate(LONG_IDS)]
+    course(*work, with_roster=False)
+    rewrite(tmp_path, lambda rows: [row | {"why": n} for n, row in enumerate(rows)])
+    assert [s.written["why"] for s in course(*work, with_roster=False)[0]] == [0, 1]
+    shown = [row["student"] for row in read_csv(tmp_path / "written.csv")]
+    assert shown == [f"ID {typed}" for typed in LONG_IDS]
+    sort_all_but_files(tmp_path)
+    with pytest.raises(HomeworkError, match="only some columns were sorted"):
+        course(*work, with_roster=False)
+
+
+@pytest.mark.parametrize("rounded", ["6.01122E+15", "6,01122E+15", "6E+15", "6011220000000010"])
+@pytest.mark.parametrize("with_roster", [False, True], ids=["no names", "namesakes"])
+def test_a_mark_with_a_rounded_id_and_no_name_to_go_by_stops_the_run(
+    course, handout, tmp_path, rounded, with_roster
+):
+    sheet = CANVAS.replace("B,", "A,").replace("s1", LONG_IDS[0]).replace("s2", LONG_IDS[1])
+    work = [sent(f"a_10{n}_1_h.ipynb", solved(handout, s)) for n, s in enumerate(LONG_IDS, 1)]
+    options = {"sheet": sheet, "with_roster": with_roster}
+    course(*work, **options)
+    rewrite(tmp_path, lambda rows: [r | {"student": rounded, "why": n} for n, r in enumerate(rows)])
+    with pytest.raises(HomeworkError, match="has rounded the ID.*a_101_1_h.ipynb"):
+        course(*work, **options)
+    rewrite(tmp_path, lambda rows: [row | {"student": ""} for row in rows])
+    assert [student.written["why"] for student in course(*work, **options)[0]] == [0, 1]

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 from homework_kit import read_csv, run_grade, save, solved
 
-from olscourse.homework.gradebooks import command, roster, students, written_csv
+from olscourse.homework.gradebooks import command, roster, sheets, students, written_csv
 from olscourse.homework.gradebooks.students import Student
 from olscourse.homework.marking import cache
 from olscourse.homework.marking.master import load_master
@@ -106,7 +106,10 @@ def test_moodle_in_another_language(tmp_path, title):
         (GERMAN.format("").replace(";;10,00", ";10,00;").encode(), "moved"),
         (CANVAS.replace("Quiz (71)", "Quiz").replace("104", "101").encode(), "two rows for '101'"),
         (b"Student,ID,SIS Login ID,Section\nA,1,a,E\n", "no column to fill"),
+        (b"", "is empty"),
         (b"Student ID\n", "lists no students"),
+        (b"Student ID\n2E+11\n", "shortened the ID"),
+        (MOODLE.replace(",,10.00", ",,n/a").encode(), "'Participant 902' has 'n/a'"),
         (b"Student ID\n2.0271E+11\n", "shortened the ID"),
         (MOODLE.replace("10.00", "").encode(), "maximum grade should be one number"),
         (b"Student,ID,SIS User ID,Section\nA,1,2,E\n", "no column to fill"),
@@ -316,3 +319,13 @@ def test_from_canvas_download_to_gradebook(master, handout, tmp_path, monkeypatc
     assert command.main([str(master), str(download), "--out", str(out)]) == 130
     assert written.read_bytes() == typed
     assert read_csv(out / "marks.csv")[0]["total"] == "9.5"
+
+
+@pytest.mark.parametrize("typed", ["\N{MINUS SIGN}1.5", "－１．５"])
+def test_a_mark_is_read_in_any_keyboards_signs(typed):
+    assert sheets.parse_mark(typed) == -1.5
+
+
+def test_canvass_column_is_known_in_wide_brackets(tmp_path):
+    (tmp_path / "sheet.csv").write_text("Student,ID,Set 1 （72）\nA,101,\n", "utf-8")
+    assert roster.read_roster(tmp_path / "sheet.csv", []).system == roster.CANVAS

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from olscourse.homework.gradebooks.sheets import (
+    SHORTENED,
     Row,
     Sheet,
     as_cell,
@@ -27,7 +28,7 @@ ID_TITLES = (
     *("SIS User ID", "Student ID", "ID number", "Student number", "SIS Login ID", "Username"),
     *("ID", "Email address", "Email", "Student", ACCOUNT),
 )
-ASSIGNMENT = re.compile(r"(.*?)\s*\((\d+)\)")
+ASSIGNMENT = re.compile(r"(.*?)\s*[(（](\d+)[)）]")
 PARTICIPANT = re.compile(r"(\D{3,})(\d+)")
 NARROWEST_WORKSHEET = 7
 
@@ -97,7 +98,7 @@ def read_roster(path: Path, typed_ids: Collection[str], column: str | None = Non
         account = row[ACCOUNT] if roster.system else ""
         if not (student := row.at(id_column) or account):
             continue
-        if any(re.fullmatch(r"\d[.,]\d+E\+\d+", text) for text in (student, account)):
+        if any(re.fullmatch(SHORTENED, text) for text in (student, account)):
             raise HomeworkError(
                 f"{path}: a spreadsheet has shortened the ID in {row.cells[:4]}. Export the file "
                 "again, and use it without saving it from the spreadsheet."
@@ -146,10 +147,14 @@ def _moodle(sheet: Sheet, path: Path) -> Roster | None:
         sheet.titles |= _titles_by_position(sheet, participants[0], path)
     if not (rows := [row for row in sheet.records if PARTICIPANT.fullmatch(row[ACCOUNT])]):
         return None
-    maxima = sorted({row[MAXIMUM] for row in rows})
-    if len(set(map(parse_mark, maxima))) > 1 or not parse_mark(maxima[0]):
-        raise HomeworkError(f"{path}: the maximum grade should be one number, but is {maxima}.")
-    return Roster(sheet, rows, MOODLE, maxima[-1])
+    possible = parse_mark(rows[0][MAXIMUM])
+    for row in rows:
+        if not possible or parse_mark(row[MAXIMUM]) != possible:
+            raise HomeworkError(
+                f"{path}: the maximum grade should be one number, the same in every row, but "
+                f"{row[ACCOUNT]!r} has {row[MAXIMUM]!r}. Download the worksheet again."
+            )
+    return Roster(sheet, rows, MOODLE, rows[0][MAXIMUM])
 
 
 def _plain(sheet: Sheet, column: str | None, path: Path) -> Roster:

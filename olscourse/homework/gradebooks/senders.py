@@ -61,11 +61,13 @@ def check_moodle_download(senders: list[Sender], roster: Roster | None) -> None:
     is_anonymous = len({s.name for s in listed}) == 1 and len({s.account for s in listed}) > 1
     if not is_anonymous and not any(_name_agrees(sender, roster) for sender in listed):
         example = [*listed, *senders][0]
+        cause = "does not have" if any(e.name for e in roster.entries) else "has no names, so lacks"
         raise HomeworkError(
-            f"The worksheet does not have {example.name!r} as participant {example.account}, nor "
-            "any other sender. Moodle numbers participants afresh for each assignment: download "
-            "both from the same one. If it is a group assignment, the numbers are the groups': "
-            "mark it without --roster, and enter each group's total by hand."
+            f"The worksheet {cause} {example.name!r} as participant {example.account}, and no "
+            "other sender matches. Moodle numbers participants afresh for each assignment: "
+            "download both from the same one, and keep every column. If it is a group assignment, "
+            "the numbers are the groups': mark it without --roster, and enter each group's total "
+            "by hand."
         )
 
 

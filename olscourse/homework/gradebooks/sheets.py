@@ -21,6 +21,7 @@ ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 MAX_SHEET_MB = 20
 MAX_TITLE_ROWS = 30
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(E[+-]\d\d)?")
+SHORTENED = r"\d([.,]\d+)?E\+\d+"  # A long ID, as a spreadsheet saves it.
 FORMULA_START = re.compile(r"(^|[;\t\r\n])(?=\s*[=+\-@])")
 
 
@@ -116,7 +117,8 @@ def read_sheet(path: Path, fits: Callable[[Sheet], object], expected: str) -> Sh
     """Try each separator, and each row near the top as the header. Take the widest that `fits`."""
     if path.stat().st_size > MAX_SHEET_MB * 1e6:
         raise HomeworkError(f"{path} is larger than {MAX_SHEET_MB} MB.")
-    data = path.read_bytes()
+    if not (data := path.read_bytes()).strip():
+        raise HomeworkError(f"{path} is empty.")
     decoded = UnicodeDammit(data, user_encodings=ENCODINGS)
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
     form = ("\r\n" if "\r\n" in text else "\n", encoding, data.removesuffix(decoded.markup))
@@ -131,7 +133,7 @@ def read_sheet(path: Path, fits: Callable[[Sheet], object], expected: str) -> Sh
         readings += itertools.islice(filter(fits, tried), 1)
     if not readings:
         raise HomeworkError(
-            f'{path} has no header row with {expected} at its top. Save a workbook as "CSV UTF-8".'
+            f'{path} has no header row with {expected}. Save a workbook as "CSV UTF-8".'
         )
     sheet = max(readings, key=lambda reading: len(reading.header))
     # Read again strictly: an unclosed quotation mark would draw other rows into one cell.
@@ -153,6 +155,7 @@ def normalise_title(title: str) -> str:
 
 def parse_mark(text: str) -> float | None:
     """A mark, with a decimal point or comma. Marks do not run to thousands."""
+    text = unicodedata.normalize("NFKC", text).replace("\N{MINUS SIGN}", "-")
     return float(text.replace(",", ".")) if NUMBER.fullmatch(text) else None
 
 

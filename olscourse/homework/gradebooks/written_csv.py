@@ -1,13 +1,13 @@
 """written.csv, in which the instructor types marks. What is typed there is never changed."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from olscourse.homework.gradebooks.roster import MOODLE, comparable_id
 from olscourse.homework.gradebooks.senders import sender_of
-from olscourse.homework.gradebooks.sheets import Row, Sheet, as_cell, parse_mark
+from olscourse.homework.gradebooks.sheets import SHORTENED, Row, Sheet, as_cell, parse_mark
 from olscourse.homework.gradebooks.students import Student, notes_naming
 from olscourse.homework.gradebooks.versions import read_by_student, renewed, version_of
 from olscourse.homework.marking.master import Master
@@ -15,6 +15,9 @@ from olscourse.homework.selfchecks.errors import HomeworkError
 
 FOR_ONE_SUBMISSION = ("adjustment", "comment")
 OLD_ROW = " (old row: not counted)"  # Added to the ID.
+# A spreadsheet shortens a number of 12 digits, and keeps only 15. A word before it prevents that.
+LONG_ID, AS_TEXT = r"\d{12,}", "ID "
+ROUNDED = rf"{SHORTENED}|\d{{15}}0+"
 SPREADSHEET_ERROR = r"#\S+[?!]|Err:\d+"
 
 
@@ -29,7 +32,7 @@ def merge(path: Path, master: Master, students: list[Student]) -> list[str]:
         sheet.titles["version"] = len(sheet.header)
         sheet.header.append("version")
     versions = {student: version_of(student, master) for student in students}
-    rows_of = _owners(sheet.records, versions, path)
+    rows_of = _owners(sheet.records, versions, to_type, path)
     whose = defaultdict(list)
     for row in rows_of[None]:
         if _has(row, to_type):
@@ -43,7 +46,7 @@ def merge(path: Path, master: Master, students: list[Student]) -> list[str]:
 
 
 def _owners(
-    rows: list[Row], versions: dict[Student, str], path: Path
+    rows: list[Row], versions: dict[Student, str], to_type: list[str], path: Path
 ) -> dict[Student | None, list[Row]]:
     """Whose each row is: by the account that sent its file, or else by its file and its ID."""
     by_file, by_account, by_id = {}, {}, defaultdict(list)
@@ -56,7 +59,7 @@ def _owners(
             by_account[system, account] = student
         by_id[comparable_id(as_cell(student.id))].append(student)
     have_rows = {(by_file.get(row["file"].casefold()), _id(row)) for row in rows}
-    names = {as_cell(student.name) for student in versions} - {""}
+    names = Counter(as_cell(student.name) for student in versions if student.name)
 
     owned: dict[Student | None, list[Row]] = defaultdict(list)
     for row in rows:
@@ -72,6 +75,12 @@ def _owners(
                     f"{path}: the row of {name if is_misnamed else row['student']} has the file "
                     f"of {owner.id}. If only some columns were sorted, undo that. Or else correct "
                     "its ID, which a spreadsheet may have rounded."
+                )
+            if names[name] != 1 and re.fullmatch(ROUNDED, row["student"]) and _has(row, to_type):
+                raise HomeworkError(
+                    f"{path}: a spreadsheet has rounded the ID in the row of {row['file']}, so a "
+                    "sort of only some columns would not show. See that what you typed is beside "
+                    "the right file in every row, and then clear the rounded IDs."
                 )
             owner = owner if is_same_work else None  # Two people's files can have one name.
         # Beside a row for the student's present file, this one is a namesake's, unless it is old.
@@ -99,8 +108,8 @@ def _merge_student(
     had_row, current = bool(current), current or [_row_for(version, rows, sheet, master)]
     earlier = [row for row in rows if row not in current and _has(row, to_type)]
     # An assistant's copy may be from before a resubmission that changed only the code.
-    label = current[0]["student"] if had_row else None
-    pasted = [row for row in _same_answers(version, earlier) if row["student"] == label]
+    label = _id(current[0]) if had_row else None
+    pasted = [r for r in _same_answers(version, earlier) if _id(r) == label and not _is_old(r)]
     _label(student, rows, current)
 
     typed = Row(sheet, [])  # Assistants may each have typed part of it, in rows of their own.
@@ -162,17 +171,19 @@ def _same_answers(version: str, rows: list[Row]) -> list[Row]:
 
 def _label(student: Student, rows: list[Row], current: list[Row]) -> None:
     """Name the rows as the reports name the student, which a roster may have changed."""
+    as_text = AS_TEXT + student.id if re.fullmatch(LONG_ID, student.id) else ""
     for row in {*rows, *current}:
         is_same = _id(row) == comparable_id(as_cell(student.id))  # even if a spreadsheet recast it
         own_id = row["student"].removesuffix(OLD_ROW) if is_same else as_cell(student.id)
-        row["student"] = own_id + ("" if row in current else OLD_ROW)
+        row["student"] = (as_text or own_id) + ("" if row in current else OLD_ROW)
         row["name"] = row["name"] or as_cell(student.name)
         if row in current:
             row["file"] = as_cell(student.file.name)
 
 
 def _id(row: Row) -> str:
-    return comparable_id(row["student"].removesuffix(OLD_ROW))
+    shown = row["student"].removesuffix(OLD_ROW)
+    return comparable_id(re.sub(f"^{AS_TEXT}(?={LONG_ID})", "", shown))
 
 
 def _is_old(row: Row) -> bool:
