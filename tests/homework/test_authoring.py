@@ -93,6 +93,7 @@ def test_cells_copied_with_their_metadata_become_a_new_part(tmp_path):
         ("inputs=draw_bicycles, answer", "inputs=price, answer", "inputs must be a function"),
         ('{"Does a month take off more than a year does?": "a"}', '{"a": "No."}', "each message"),
         ('answer="b"', 'answer="bc"', "one letter"),
+        ('answer="b"', 'answer="d"', "'d' is not among the choices listed: a, b, c"),
         ('new_slope = "b"', 'new_slope = "c"', "do not earn full marks"),
         ('hw.check("slope")', "", "must end, after its hidden test, with hw.check"),
         ('### BEGIN SOLUTION\nnew_slope = "b"\n### END SOLUTION', 'new_slope = "b"', "handed it"),
@@ -226,3 +227,20 @@ def test_with_no_checks_the_last_answer_under_the_question_counts(
     sent.cells.append(nbformat.v4.new_code_cell("mean_price = 'used again'"))
     marks = marks_of(sent, EXAMPLE, tmp_path)
     assert (marks.verdicts["mean_price"].right, bool(marks.flags)) == (is_right, is_flagged)
+
+
+@pytest.mark.parametrize(("points", "is_named"), [(2, False), (3, True), (1, False)])
+def test_a_rubric_that_does_not_add_up_is_named(tmp_path, caplog, points, is_named):
+    """Its two lines of 1 point may be added, or be two ways to earn the one point."""
+    release(edited(tmp_path, ("**1e** (2 points)", f"**1e** ({points} points)")), tmp_path / "out")
+    assert (f"1e: the rubric adds up to 2 points, and not {points}" in caplog.text) == is_named
+
+
+@pytest.mark.parametrize(
+    ("deleted", "flags"), [(slice(-2, -1), 0), (slice(4, 5), 0), (slice(4, 7), 1)]
+)
+def test_a_deleted_question_is_another_edition_only_if_its_part_is_gone(tmp_path, deleted, flags):
+    sent = filled_in(release(EXAMPLE, tmp_path / "out"))
+    sent.cells[5].source = "mean_price = 0"
+    del sent.cells[deleted]
+    assert len(marks_of(sent, EXAMPLE, tmp_path).flags) == flags

@@ -107,7 +107,7 @@ def test_right_work_keeps_its_marks(marked, student):
     ("student", "scores", "note"),
     [
         ("copier", "401", ""),
-        ("library", "021", "slope uses a library"),
+        ("library", "021", ""),
         ("endless", "021", "slope ran for more than 5 s"),
         ("garbled", "420", "squares could not be read"),
         ("untouched", "000", "STUDENT_ID was not filled in"),

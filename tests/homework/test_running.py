@@ -209,3 +209,63 @@ def test_a_helper_that_is_mended_later_is_flagged_and_one_reused_is_not(
     notebook.cells.append(v4.new_code_cell(f"unit = {last}"))
     marks = marks_of(notebook)
     assert (marks.verdicts["slope"].right, len(marks.flags)) == (first == 1, flags)
+
+
+@pytest.mark.parametrize(
+    "line", ["import absent as lib", "from absent.fits import lib", "from absent import *"]
+)
+def test_a_failed_import_is_named_in_each_part_that_needs_it(marks_of, handout, line):
+    slope, middle = "def slope(x, y): return lib.fit(x, y)", "m = lib.mid(heights)\nmiddle = m"
+    marks = marks_of(solved(handout, "s1", line, slope=slope, middle=middle))
+    for name in ("slope", "middle"):
+        assert "No module named 'absent'" in marks.verdicts[name].message
+        assert "NameError" not in marks.verdicts[name].message
+        assert f"{name} needs a package that is not installed here" in marks.flags
+
+
+def test_a_name_that_an_error_left_undefined_is_traced_to_it(marks_of, handout):
+    marks = marks_of(with_cells(handout, ["half = heights^2", "middle = half[0]"]))
+    assert "Type `**`" in marks.verdicts["middle"].message
+
+
+@pytest.mark.parametrize(
+    ("below", "right"),
+    [
+        (["def pick(h): return np.median(h)", "heights = None"], True),
+        (["def pick(h): return np.median(h)", "def float(h): return 0"], True),
+        (["def pick(h): return np.mean(h)", "def pick(h): return np.median(h)"], False),
+    ],
+)
+def test_a_function_that_is_defined_once_may_be_used_above(marks_of, handout, below, right):
+    above = ["m = 1", "m = pick(heights)\nmiddle = float(m)", CHECK]
+    marks = marks_of(with_cells(handout, above + below))
+    assert (marks.verdicts["middle"].right, bool(marks.flags)) == (right, not right)
+
+
+@pytest.mark.parametrize(
+    ("body", "flags"),
+    [
+        ("np.polyfit(x, y, 1)[0]", []),
+        ("np.linalg.pinv(np.c_[x])[0] @ y", []),
+        ("np.linalg.pinv(np.cov([x], ddof=1).reshape(1, 1))[0, 0] * np.cov(x, y)[0, 1]", [True]),
+    ],
+)
+def test_a_library_is_flagged_only_if_it_may_have_done_no_more_than_help(
+    marks_of, handout, body, flags
+):
+    marks = marks_of(solved(handout, "s1", slope=f"def slope(x, y): return {body}"))
+    assert marks.verdicts["slope"].outcome == "used library"
+    assert ["slope uses a library" in flag for flag in marks.flags] == flags
+
+
+@pytest.mark.parametrize(
+    ("first", "wrong"),
+    [
+        ("heights = np.sort(heights)", {"slope": "slope = lambda x, y: x @ y"}),
+        ("1 / 0\nimport absent", {"squares": "squares = 'n'"}),
+    ],
+)
+def test_a_trouble_that_cannot_have_cost_the_marks_is_not_flagged(marks_of, handout, first, wrong):
+    marks = marks_of(solved(handout, "s1", first, **wrong))
+    assert [name for name, verdict in marks.verdicts.items() if not verdict.right] == list(wrong)
+    assert marks.flags == []

@@ -15,6 +15,7 @@ from olscourse.homework.marking.student_code import code_to_run
 from olscourse.homework.selfchecks.answers import STOPPED
 from olscourse.homework.selfchecks.errors import HomeworkError
 from olscourse.homework.selfchecks.keys import Key
+from olscourse.homework.selfchecks.questions import Question
 from olscourse.homework.selfchecks.samples import NO_ID, sample_number_of
 from olscourse.homework.selfchecks.verdicts import Verdict, judge
 
@@ -23,6 +24,8 @@ MAX_CODE_SHOWN = 3000
 OTHER_EDITION = "the wording or data of {} is not as in the edition that was used for marking"
 MISPLACED = "has no answer under its name, but something was typed beside it"
 TICKED = "passed its self-check in the saved notebook, but is not right when run afresh"
+# Unlike `pinv`, or a package that also has `add_constant`, these can only have done the fitting.
+FITTERS = ("lstsq", "polyfit", "linregress", "linear_regression", "curve_fit", "least_squares")
 # Not the ID that a master is loaded with, so that a test which ignores its inputs is found out.
 TRIAL_ID = "trial"
 # Neither the instructor's code nor the step checker is written for threads.
@@ -65,20 +68,20 @@ def mark(master: Master, cells: list[submission.Cell], sample_id: str, sandbox: 
     try:
         with JUDGING_LOCK:
             verdicts = {key.name: _judge_versions(key, reply, sample_number, code) for key in keys}
-        troubles = [str(trouble)[:200] for trouble in reply["troubles"][:5]]
+        lost = [name for name, verdict in verdicts.items() if not verdict.right]
+        troubles = _troubles(reply, [master.questions[name] for name in lost])
     except Exception as error:  # The reply may have been forged, so it can fail in any way.
         raise HomeworkError(f"what it sent back cannot be read ({type(error).__name__})") from error
 
     for name, text in beside_questions(cells, master).items():
         if text and verdicts[name].outcome == "blank":
             verdicts[name] = replace(verdicts[name], typed=text[:MAX_CODE_SHOWN], doubt=MISPLACED)
-    lost = [name for name, verdict in verdicts.items() if not verdict.right]
     changed = [n for n in editions.changed_parts(master, cells) if n in [*lost, *master.written]]
     ticked = {name for cell in cells for name in cell.ticked}
     flags = [OTHER_EDITION.format(", ".join(map(master.label, changed)))] if changed else []
     flags += [f"{master.label(name)} {v.doubt}" for name, v in verdicts.items() if v.doubt]
     flags += [f"{master.label(name)} {TICKED}" for name in lost if name in ticked]
-    return Marks(verdicts, flags + (troubles if lost else []), sample_id)
+    return Marks(verdicts, flags + troubles, sample_id)
 
 
 def mark_sender(
@@ -113,6 +116,14 @@ def mark_sender(
     return counted, flags + counted.flags
 
 
+def _troubles(reply: Any, lost: list[Question]) -> list[str]:
+    """What went amiss in the run, if it could have cost these parts their marks."""
+    computed = [part.name for part in lost if part.kind in ("function", "value")]
+    data = sorted({each for name in computed for each in reply["changed_data"].get(name, [])})
+    troubles = [f"a cell changed the data in {', '.join(data)}"] if data else []
+    return [str(trouble)[:200] for trouble in troubles + reply["troubles"][:5] if computed]
+
+
 def _judge_versions(key: Key, reply: Any, sample_number: int, code: list[str]) -> Verdict:
     """The verdict on the first version, with a doubt if a person might overrule it."""
     ranked, at_end = reply["answers"][key.name], reply["at_end"][key.name]
@@ -120,6 +131,9 @@ def _judge_versions(key: Key, reply: Any, sample_number: int, code: list[str]) -
     versions = [answer for answer in ranked if "problem" not in answer] or ranked[:1] or [{}]
     counted, *others = [judge(key, version, sample_number) for version in versions[:MAX_VERSIONS]]
     doubts = [counted.doubt]
+    if counted.outcome == "used library":
+        otherwise = judge(key, versions[0] | {"library": ""}, sample_number)
+        doubts = doubts if otherwise.right and versions[0]["library"] not in FITTERS else []
     if not any(v.right for v in [counted, *others]) and judge(key, at_end, sample_number).right:
         doubts = ["is right only after a later cell has changed something that it uses"]
     if "ModuleNotFoundError" in counted.message:

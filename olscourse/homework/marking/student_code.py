@@ -1,11 +1,11 @@
 """Choose what to run of a student's notebook."""
 
-import ast
 import re
 
 from olscourse.homework.marking.additions import parts_above
 from olscourse.homework.marking.blanks import empty_answer
 from olscourse.homework.marking.master import Master
+from olscourse.homework.marking.running.names import bound_in
 from olscourse.homework.marking.submission import ID_LINE, Cell
 
 FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
@@ -25,7 +25,7 @@ def code_to_run(cells: list[Cell], master: Master, sample_id: str) -> list[str]:
         if cell.cell_type == "markdown" or "hide-input" in cell.metadata.get("tags", [])
     }
     own = [cell.source for cell in cells if cell.is_code and cell.source.strip() not in skipped]
-    bound = set().union(*(_bound_in(MAGIC.sub("", source)) for source in [*master.given, *own]))
+    bound = set().union(*(bound_in(MAGIC.sub("", source)) for source in [*master.given, *own]))
     lacking = set(re.findall(r"\b[A-Za-z]\w*", "\n".join(own))) - bound
     answers = {name for name, part in master.questions.items() if part.kind != "function"}
 
@@ -36,12 +36,12 @@ def code_to_run(cells: list[Cell], master: Master, sample_id: str) -> list[str]:
     for cell, part, next_part in zip(cells, parts, [*parts[1:], ""], strict=False):
         source = WRAPPER.sub("", cell.source) if cell.is_code else FENCE.sub("", cell.source)
         if cell.source.strip() in skipped:
-            is_needed = cell.is_code and bool(_bound_in(source) & lacking)
+            is_needed = cell.is_code and bool(bound_in(source) & lacking)
         elif cell.is_code:
             is_needed = bool(source.strip())
         else:
             # Perhaps made Markdown by accident. But a note such as "x = 9" must not change x.
-            names = _bound_in(source)
+            names = bound_in(source)
             is_needed = bool(names - (bound - answers) or (names and "def " in source))
         if is_needed:
             source = ID_LINE.sub(lambda at: f"{at[1]}STUDENT_ID = {sample_id!r}", source)
@@ -55,23 +55,6 @@ def _without_stubs(source: str, master: Master) -> str:
     """Drop the hand-out's `name = ...` where it was left under an answer, which it would undo."""
     for name, question in master.questions.items():
         above, stub, below = f"{source}\n".rpartition(f"\n{empty_answer(question)}\n")
-        if stub and name in _bound_in(above):
+        if stub and name in bound_in(above):
             source = f"{above}\n{below}"
     return source
-
-
-def _bound_in(source: str) -> set[str]:
-    """The names that some Python assigns, defines or imports. None, if it is not Python."""
-    try:
-        tree = ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return set()
-    names = set()
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            names.add(node.id)
-        elif isinstance(node, ast.FunctionDef):
-            names.add(node.name)
-        elif isinstance(node, ast.alias):
-            names.add(node.asname or node.name.partition(".")[0])
-    return names

@@ -8,7 +8,7 @@ from nbformat import NotebookNode
 
 from olscourse.homework.marking import submission
 from olscourse.homework.marking.blanks import blanked
-from olscourse.homework.marking.cell_roles import PART_NUMBER, POINTS
+from olscourse.homework.marking.cell_roles import PART_NUMBER, POINTS, role
 from olscourse.homework.marking.marks import check_master, mark
 from olscourse.homework.marking.master import Master, report_errors_at
 from olscourse.homework.marking.running.sandbox import Sandbox
@@ -22,6 +22,9 @@ from olscourse.notebooks.jupyterlab import find_section
 SAMPLES_TRIED = 20
 SAMPLES_LISTED = 8
 SECRET = re.compile(r"^(?:hw\.(?:function|value|formula|choice)\(|\*\*Rubric\b)", re.MULTILINE)
+RUBRIC_LINE = re.compile(r"^[-*] (\d+(?:\.\d+)?) (?:point|mark)s?:", re.MULTILINE)
+CHOICE = re.compile(r"(?<![\w.])([a-z])[.)](?!\w)")
+warn = logging.getLogger(__name__).warning
 
 
 def audit(master: Master) -> None:
@@ -29,9 +32,22 @@ def audit(master: Master) -> None:
         with report_errors_at(f"{master.path.name}, {question.name}"):
             _audit_mistakes(master, question)
             _audit_section(master, question)
+    for name, part in master.written.items():
+        points = list(map(float, RUBRIC_LINE.findall(part.model)))
+        # The lines may be levels, of which the highest earns all the points.
+        if points and part.points not in (round(sum(points), 6), max(points)):
+            warn(
+                f"{master.path.name}, {master.label(name)}: the rubric adds up to {sum(points):g} "
+                f"points, and not {part.points:g}."
+            )
+    asked = ""  # The text since the last part.
     for at, cell in enumerate(master.notebook.cells, 1):
         with report_errors_at(f"{master.path.name}, cell {at}"):
             _audit_text(master, blanked(cell, master), cell.cell_type == "markdown")
+            if role(cell) == "test":
+                _audit_choice(master.questions[cell.metadata.nbgrader.grade_id], asked)
+        asked += f"{cell.source}\n" if cell.cell_type == "markdown" else ""
+        asked = "" if role(cell) in ("test", "written") else asked
 
 
 def try_out(master: Master, handout: NotebookNode | None) -> None:
@@ -63,6 +79,14 @@ def _audit_text(master: Master, handed_out: str, is_prose: bool) -> None:
             )
 
 
+def _audit_choice(question: Question, text: str) -> None:
+    listed = set(CHOICE.findall(text.lower()))
+    if question.kind == "choice" and listed >= {"a", "b"} and question.answer.lower() not in listed:
+        raise HomeworkError(
+            f"{question.answer!r} is not among the choices listed: {', '.join(sorted(listed))}."
+        )
+
+
 def _audit_section(master: Master, question: Question) -> None:
     """Warn of a link to nowhere, if the chapters are there to tell."""
     page, _, fragment = question.section.partition("#")
@@ -70,9 +94,7 @@ def _audit_section(master: Master, question: Question) -> None:
     if not page or not chapter.parent.is_dir():
         return
     if not chapter.exists() or (fragment and not find_section(nbformat.read(chapter, 4), fragment)):
-        logging.getLogger(__name__).warning(
-            f"{master.path.name}, {question.name}: the book has no section {question.section!r}."
-        )
+        warn(f"{master.path.name}, {question.name}: the book has no section {question.section!r}.")
 
 
 def _audit_mistakes(master: Master, question: Question) -> None:
@@ -88,7 +110,7 @@ def _audit_mistakes(master: Master, question: Question) -> None:
                 )
     for message, samples in question.passing_mistakes().items():
         listed = ", ".join(map(str, samples[:SAMPLES_LISTED]))
-        logging.getLogger(__name__).warning(
+        warn(
             f"{master.path.name}, {question.name}: the mistake {message!r} earns the marks on "
             f"{len(samples)} of {len(question.practice_results)} samples ({listed}"
             f"{', ...' if len(samples) > SAMPLES_LISTED else ''}). "

@@ -5,12 +5,16 @@ crashes can be left out of another run, and last the answers that it saw. It kno
 """
 
 import ast
+import builtins
+import contextlib
 import json
 import linecache
 import os
 import random
 import re
 import sys
+from collections.abc import Iterable
+from types import CodeType
 from typing import Any, TextIO
 
 import numpy as np
@@ -18,11 +22,13 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from olscourse.homework import Homework
+from olscourse.homework.marking.running.names import bound_in
 from olscourse.homework.selfchecks import answers, python_slips
 
 # Errors that may be this machine's fault and not the student's.
 ENVIRONMENT_ERRORS = (ImportError, OSError)
 UNFINISHED = "a crash or a time limit. Is there an endless loop?"
+UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined")
 
 
 class Shell(InteractiveShell):
@@ -50,7 +56,8 @@ class SubmissionRun:
         self.step = ("", "")
         self.versions: dict[str, list[answers.Answer]] = {name: [] for name in job["parts"]}
         self.above_check = dict.fromkeys(job["parts"], 0)  # How many of those versions.
-        self.errors: dict[str, str] = {}
+        self.errors: dict[str, str] = {}  # Why each name was not given its value.
+        self.changed_data: dict[str, list[str]] = {}  # By the time that each value was worked out.
         self.troubles: dict[str, None] = {}
 
     def finish(self) -> None:
@@ -65,6 +72,7 @@ class SubmissionRun:
             if isinstance(value, np.ndarray) and value.dtype != object
         }
         Homework.check = lambda _, name: self._check(name)  # type: ignore[method-assign, assignment]
+        self._lend_functions()
 
         # A moved cell may need a name from below it, so it waits for another turn.
         waiting = [at for at in range(len(self.job["cells"])) if not self._run_cell(at)]
@@ -78,7 +86,28 @@ class SubmissionRun:
                 self._record(name)
         at_end = {name: self._collect(name) for name in self.versions}
         ranked = {name: self._ranked(name, count) for name, count in above_check.items()}
-        self._send({"answers": ranked, "at_end": at_end, "troubles": list(self.troubles)})
+        noted = {"changed_data": self.changed_data, "troubles": list(self.troubles)}
+        self._send({"answers": ranked, "at_end": at_end} | noted)
+
+    def _lend_functions(self) -> None:
+        """Let a function that is defined once be used above its cell, as out of order it can."""
+        found: dict[str, list[tuple[int, ast.stmt]]] = {}
+        for at, source in enumerate(self.job["cells"]):
+            with contextlib.suppress(Exception):  # It is noted when the cell is run.
+                for statement in self._statements(at) if "def " in source else []:
+                    if isinstance(statement, ast.FunctionDef):
+                        found.setdefault(statement.name, []).append((at, statement))
+        for name, ((at, statement), *again) in found.items():
+            # Among the built-in names it hides nothing, and is not yet taken for an answer.
+            if not (again or hasattr(builtins, name)) and self._begin(*_step(at, statement)):
+                with contextlib.suppress(Exception):
+                    exec(_compiled(at, statement), self.variables, vars(builtins))
+
+    def _statements(self, at: int) -> list[ast.stmt]:
+        python, filename = self.shell.transform_cell(self.job["cells"][at]), f"cell {at}"
+        # So that feedback can quote the line at which a function stopped.
+        linecache.cache[filename] = (len(python), None, python.splitlines(True), filename)
+        return ast.parse(python, filename).body
 
     def _ranked(self, name: str, above_check: int) -> list[answers.Answer]:
         """The versions, led by the last above the check or, failing that, by the first of all."""
@@ -98,41 +127,43 @@ class SubmissionRun:
 
     def _run_cell(self, at: int) -> bool:
         """Run each statement, even after one has failed. False if one lacked a name."""
-        source, filename = self.job["cells"][at], f"cell {at}"
+        source = self.job["cells"][at]
         mentioned = [name for name in self.versions if re.search(rf"\b{name}\b", source)]
         try:
-            python = self.shell.transform_cell(source)
-            statements = ast.parse(python, filename).body
+            statements = self._statements(at)
         except Exception as error:
             self._note(error, mentioned)
             return True
-        # So that feedback can quote the line at which a function stopped.
-        linecache.cache[filename] = (len(python), None, python.splitlines(True), filename)
         complete = True
-        for number, statement in enumerate(statements):
-            self.step = ("a cell", f"{filename}, statement {number}")
-            assigned = [name for name in mentioned if _assigns(statement, name)]
+        for statement in statements:
+            self.step = _step(at, statement)
             if not self._begin(*self.step):
-                self.errors |= dict.fromkeys(assigned, UNFINISHED)
+                self.errors |= dict.fromkeys(bound_in(statement), UNFINISHED)
                 continue
             try:
-                exec(compile(ast.Module([statement], []), filename, "exec"), self.variables)
+                exec(_compiled(at, statement), self.variables)
             except MemoryError:
                 raise  # What it took is still held, so the notebook must start again without it.
             except BaseException as error:
-                self._note(error, assigned)
+                self._note(error, bound_in(statement))
                 complete &= not isinstance(error, NameError)
-                if complete and statement is not statements[-1]:  # Jupyter would have stopped.
+                if isinstance(error, ENVIRONMENT_ERRORS):
+                    self.troubles[f"a cell stopped with {type(error).__name__}"] = None
+                elif complete and statement is not statements[-1]:  # Jupyter would have stopped.
                     self.troubles[f"a cell was run on after {type(error).__name__}"] = None
         for name in mentioned:
             self._record(name)
         return complete
 
-    def _note(self, error: BaseException, parts: list[str]) -> None:
+    def _note(self, error: BaseException, names: Iterable[str]) -> None:
         said = f"{type(error).__name__}: {error}"[:200]
-        self.errors |= dict.fromkeys(parts, f"{said}\n{python_slips.advice(error)}".strip())
-        if isinstance(error, ENVIRONMENT_ERRORS):
-            self.troubles[f"a cell stopped with {type(error).__name__}"] = None
+        said = self._cause(said) or f"{said}\n{python_slips.advice(error)}".strip()
+        self.errors |= dict.fromkeys(names, said)
+
+    def _cause(self, said: str) -> str:
+        """If an error tells of a missing name, the earlier one that left the name undefined."""
+        found = UNDEFINED.search(said)
+        return self.errors.get(found[1], self.errors.get("*", "")) if found else ""
 
     def _check(self, name: str) -> None:
         """What `hw.check` does here: note which version the student would have seen checked."""
@@ -145,10 +176,13 @@ class SubmissionRun:
         value = self.variables.get(name)
         # An endless function is known by its cell, so that it is waited for only once.
         home = getattr(getattr(value, "__code__", None), "co_filename", "")
-        if self._begin(self.job["labels"][name], home):
-            return answers.collect(value, *self.job["parts"][name])
-        self.errors[name] = UNFINISHED
-        return {}
+        if not self._begin(self.job["labels"][name], home):
+            self.errors[name] = UNFINISHED
+            return {}
+        answer = answers.collect(value, *self.job["parts"][name])
+        if cause := self._cause(answer.get("problem", "")):
+            return {"problem": f"Your function needs a name from a line that stopped with {cause}"}
+        return answer
 
     def _record(self, name: str) -> None:
         """Keep the part's answer, if that is new."""
@@ -156,20 +190,19 @@ class SubmissionRun:
         if answer and repr([answer]) != repr(versions[-1:]):  # As text, so that nan equals nan.
             versions.append(answer)
             if self.job["parts"][name][0] == "value":
-                self._note_changed_data()
+                self.changed_data[name] = [each for each in self.data if self._has_changed(each)]
 
-    def _note_changed_data(self) -> None:
-        for name, given in self.data.items():
-            held = self.variables.get(name)
-            if not (isinstance(held, np.ndarray) and held.tobytes() == given.tobytes()):
-                self.troubles[f"a cell changed the data in {name}"] = None
+    def _has_changed(self, name: str) -> bool:
+        held = self.variables.get(name)
+        return not (isinstance(held, np.ndarray) and held.tobytes() == self.data[name].tobytes())
 
 
-def _assigns(statement: ast.stmt, name: str) -> bool:
-    return any(
-        isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and node.id == name
-        for node in ast.walk(statement)
-    )
+def _step(at: int, statement: ast.stmt) -> tuple[str, str]:
+    return "a cell", f"cell {at}, line {statement.lineno}, column {statement.col_offset}"
+
+
+def _compiled(at: int, statement: ast.stmt) -> CodeType:
+    return compile(ast.Module([statement], []), f"cell {at}", "exec")
 
 
 def main() -> None:
