@@ -14,11 +14,7 @@ from olscourse.homework.gradebooks.sheets import Sheet, as_cell, parse_mark, rea
 from olscourse.homework.gradebooks.students import Student
 from olscourse.homework.marking.master import Master
 from olscourse.homework.marking.sent_files import SentFile
-from olscourse.homework.marking.written_answers import (
-    code_in_answers,
-    in_answer_cells,
-    other_pictures,
-)
+from olscourse.homework.marking.written_answers import in_answer_cells, writing_in
 from olscourse.homework.selfchecks.errors import HomeworkError
 
 
@@ -27,9 +23,10 @@ def version_of(student: Student, master: Master) -> str:
     # Instructors' sheets hold these hashes: if their inputs change, typed marks stop counting.
     notebooks = student.cells()
     texts = [(cell.source, cell.pictures) for cell in chain(*notebooks) if cell.is_prose]
-    code = [(cell.source, cell.printed) for _, cell in code_in_answers(notebooks, master)]
-    written = [texts, code, _checksums(student.others)]
-    answers = _hash([*written, *(picture for _, picture in other_pictures(notebooks, master))])
+    writing = writing_in(notebooks, master)
+    code = [(cell.source, cell.printed) for name, cell in writing if name and cell.is_code]
+    pictures = [cell.other_pictures for name, cell in writing if name or not cell.is_code]
+    answers = _hash([texts, code, _checksums(student.others), *chain(*pictures)])
     work = _hash([_checksums(student.notebooks), float(student.automatic(master) or 0)])
     return f"v{answers}-{work}"
 
@@ -49,7 +46,8 @@ def _checksums(files: list[SentFile]) -> list[str]:
 def renewed(old: str, version: str, student: Student, master: Master, marks: Path) -> str:
     """Today's version for a row that has this work's from release 0.1.0."""
     cells = student.cells()
-    if old.lower() != "v" + _hash(in_answer_cells(cells, master) if cells else {}):
+    answers = in_answer_cells(writing_in(cells, master), master) if cells else {}
+    if old.lower() != "v" + _hash(answers):
         return old
     # That version covered only the written answers. The last run's marks.csv tells the rest.
     rows = read_by_student(marks).records if marks.exists() else []

@@ -1,6 +1,8 @@
-"""Tell what a student added to a hand-out, and under which question, from the text alone."""
+"""Tell what a student added to a hand-out, and under which question."""
 
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from olscourse.homework.marking import blanks
 from olscourse.homework.marking.blanks import blanked
@@ -14,27 +16,53 @@ LINK = re.compile(
 )
 
 
-def parts_above(cells: list[Cell], master: Master) -> list[str]:
-    """For each cell, the name of the part whose question it is under. Empty if there is none."""
+class Placed(NamedTuple):
+    cell: Cell
+    part: str  # The part whose question it is under. Empty if there is none.
+    written: str  # The written part that it answers or asks, if any.
+    is_given: bool  # Whether it is one of the hand-out's cells, other than a written answer's.
+
+
+def place(cells: list[Cell], master: Master) -> Iterator[Placed]:
+    """Where each cell stands among the hand-out's, known by first lines, labels and IDs.
+
+    A part runs to the next question. A written answer ends at any other cell of the hand-out.
+    """
     part_of, part = {}, ""
-    for text in reversed(master.notebook.cells):
-        if role(text) in ("test", "written"):
-            part = text.metadata.nbgrader.grade_id
-        if text.cell_type == "markdown" and (line := first_line(blanked(text, master))):
+    written_of_id, ends = {name: name for name in master.written}, set()
+    for given in reversed(master.notebook.cells):
+        # The first line survives the rewriting of links, and most of a student's edits.
+        line = first_line(blanked(given, master))
+        if role(given) in ("test", "written"):
+            part = given.metadata.nbgrader.grade_id
+        if given.cell_type == "markdown" and line:
             part_of[line] = part
-        if SET_UP in text.source or (not role(text) and PART_NUMBER.search(text.source)):
+        if role(given) == "written":
+            written_of_id[given.get("id")] = part
+        else:
+            ends.add(line)
+        if SET_UP in given.source or (not role(given) and PART_NUMBER.search(given.source)):
             part = ""
-    parts = [""]
+    given_ids = {given.get("id") for given in master.notebook.cells}
+    asked_by = {first_line(each.question): name for name, each in master.written.items()}
+
+    part = written = ""
     for cell in cells:
-        starts = list(filter(first_line(cell.source).startswith, part_of))
-        parts.append(part_of[max(starts, key=len)] if starts else parts[-1])
-    return parts[1:]
+        line = first_line(cell.source)
+        if starts := list(filter(line.startswith, part_of)):
+            part = part_of[max(starts, key=len)]
+        # Instructors' sheets hold hashes of the written cells: other cells would void typed marks.
+        named = [name for name, each in master.written.items() if each.label in cell.source]
+        named += [written_of_id[name] for name in cell.ids if name in written_of_id]
+        is_given = not named and (line in ends or not given_ids.isdisjoint(cell.ids))
+        written = named[0] if named else asked_by.get(line, "") if is_given else written
+        yield Placed(cell, part, written, is_given)
 
 
 def beside_questions(cells: list[Cell], master: Master) -> dict[str, str]:
     """What was added under each automatic part's question."""
     given, added = handout_lines(master), dict.fromkeys(master.questions, "")
-    for part, cell in zip(parts_above(cells, master), cells, strict=True):
+    for cell, part, *_ in place(cells, master):
         if part in added:
             new = [line for line in lines(cell.source) if line not in given]
             added[part] += "".join(f"{line}\n" for line in new)

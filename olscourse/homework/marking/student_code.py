@@ -2,7 +2,7 @@
 
 import re
 
-from olscourse.homework.marking.additions import parts_above
+from olscourse.homework.marking.additions import place
 from olscourse.homework.marking.blanks import empty_answer
 from olscourse.homework.marking.master import Master
 from olscourse.homework.marking.running.names import bound_in
@@ -32,7 +32,7 @@ def code_to_run(cells: list[Cell], master: Master, sample_id: str) -> list[str]:
     checked = set(re.findall(r"""hw\.check\(\s*['"](\w+)""", "\n".join(own)))
     unchecked = set(master.questions) - checked
 
-    sources, parts = [], parts_above(cells, master)
+    sources, parts = [], [placed.part for placed in place(cells, master)]
     for cell, part, next_part in zip(cells, parts, [*parts[1:], ""], strict=False):
         source = WRAPPER.sub("", cell.source) if cell.is_code else FENCE.sub("", cell.source)
         if cell.source.strip() in skipped:
