@@ -1,13 +1,16 @@
 """Cut a display's TeX into lines and reasons, and a line into its sides, keeping it as written."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from olscourse.markup.find_math import TAG, TEXT
+from olscourse.steps.reading.displays import rows_of
+from olscourse.steps.reading.tokens import cut, split
 
 RELATIONS = {"=", "<", ">", r"\le", r"\ge", r"\leq", r"\geq", r"\succeq", r"\preceq", r"\approx"}
-_TOKEN = re.compile(r"\\(?:begin|end)\{[a-z*]+\}|\\[A-Za-z]+|\\\\(?:\[\w+\])?|\\.|.", re.DOTALL)
+# Unlike the checker's tokens, these keep spaces, sizes and fonts, which the reader will see.
+_TOKEN = re.compile(r"\\(?:begin|end)\{[a-z*]+\}|\\[A-Za-z]+|\\.|.", re.DOTALL)
+_ROW_GAP = re.compile(r"(?<=\\\\)\[\w+\]")
 _ALIGNED = re.compile(r"\s*\\begin\{(aligned|gathered)\}(.*)\\end\{\1\}[\s.,;]*", re.DOTALL)
 _SPACE_AT_START = re.compile(r"^(?:\s|\\q?quad|\\[,;!])+")
 _STOP_AT_END = re.compile(r"(?:\s|\\q?quad|\\[,;!]|(?<!\\right)[.,;])+$")
@@ -24,35 +27,14 @@ class Line(NamedTuple):
         return not sides(self.tex)[0]
 
 
-def _outermost(tex: str, brackets: bool) -> Iterator[re.Match[str]]:
-    """The tokens that are outside all braces and matrices, and perhaps brackets."""
-    opening, closing = ("{", r"\begin{"), ("}", r"\end{")
-    depth = 0
-    for token in _TOKEN.finditer(tex):
-        depth += token[0].startswith(opening) or (brackets and token[0] in ("(", "[", r"\{"))
-        if not depth:
-            yield token
-        depth -= token[0].startswith(closing) or (brackets and token[0] in (")", "]", r"\}"))
-
-
-def _cut(tex: str, separator: str) -> list[str]:
-    cuts = [token for token in _outermost(tex, brackets=False) if token[0].startswith(separator)]
-    starts, ends = [0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), len(tex)]
-    return [tex[start:end] for start, end in zip(starts, ends, strict=True)]
-
-
 def sides(tex: str) -> list[str]:
     """The expressions of a statement, with the relations between them.
 
     >>> sides(r"a = \\sum_{i=1}^n b < c")
     ['a', '=', '\\\\sum_{i=1}^n b', '<', 'c']
     """
-    found, done = [], 0
-    for token in _outermost(tex, brackets=True):
-        if token[0] in RELATIONS:
-            found += [tex[done : token.start()].strip(), token[0]]
-            done = token.end()
-    return [*found, tex[done:].strip()]
+    pieces = cut(_TOKEN.findall(tex), RELATIONS.__contains__)
+    return [part for relation, side in pieces for part in (relation, "".join(side).strip())][1:]
 
 
 def _in_words(reason: str) -> str:
@@ -67,8 +49,8 @@ def lines_of(display: str) -> list[Line]:
     display = TAG.sub("", display)
     aligned = _ALIGNED.fullmatch(display)
     lines: list[Line] = []
-    for row in _cut(aligned[2] if aligned else display, "\\\\"):
-        cells = _cut(row, "&")
+    for _, row in rows_of(_TOKEN.findall(_ROW_GAP.sub("", aligned[2] if aligned else display))):
+        cells = ["".join(cell) for cell in split(row, {"&"})]
         tex = " ".join(" ".join(cells[:2]).split())
         tex = _STOP_AT_END.sub("", _SPACE_AT_START.sub("", tex))
         reason = _in_words(" ".join(cells[2:]))
@@ -80,7 +62,8 @@ def lines_of(display: str) -> list[Line]:
 
 
 def _side_by_side(tex: str) -> list[str]:
-    parts = [_STOP_AT_END.sub("", part).strip() for part in _cut(tex, r"\qquad")]
+    spaced = split(_TOKEN.findall(tex), {r"\qquad"})
+    parts = [_STOP_AT_END.sub("", "".join(part)).strip() for part in spaced]
     return parts if all(len(sides(part)) > 1 and sides(part)[0] for part in parts) else [tex]
 
 

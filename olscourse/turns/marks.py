@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from olscourse.markup.find_math import TAG, Piece, pieces
-from olscourse.steps.judging.notebook import Checked
+from olscourse.steps import StepError
+from olscourse.steps.judging.counterexamples import Search
+from olscourse.steps.judging.notebook import Checked, check_cells
 from olscourse.turns.box import Box
-from olscourse.turns.displays import displays_in
 from olscourse.turns.lines import Line, conclusions, lines_of, sides
 
 MARK = re.compile(r"<!--\s*your[ -]turn\b:?(.*?)-->", re.DOTALL | re.IGNORECASE)
@@ -18,6 +20,13 @@ class BadMark(ValueError):
     """A mark from which no box can be made."""
 
 
+class _Unquestioning(Search):
+    """Finds no counterexample, so that a pass over a notebook only notes its definitions."""
+
+    def counterexample(self, *_: Any, **__: Any) -> None:
+        return None
+
+
 def find_boxes(cells: Sequence[str]) -> list[Box]:
     """The boxes of a notebook, from the text of its Markdown cells."""
     marks = [
@@ -26,7 +35,7 @@ def find_boxes(cells: Sequence[str]) -> list[Box]:
         for piece in pieces(text)
         if piece.kind == "comment" and MARK.fullmatch(piece.text)
     ]
-    displays = list(displays_in(cells)) if marks else []
+    displays = [d for d in check_cells(cells, _Unquestioning()) if d.scope] if marks else []
     boxes: dict[str, Box] = {}
     for cell, mark in marks:
         name = name_in(mark.text)
@@ -34,7 +43,7 @@ def find_boxes(cells: Sequence[str]) -> list[Box]:
             if not name or name in boxes:
                 raise BadMark("each box of a chapter needs a name of its own, after `your turn:`")
             boxes[name] = _box(mark, cell, cells[cell - 1], displays)
-        except BadMark as error:
+        except (BadMark, StepError) as error:
             raise BadMark(f"cell {cell}, your turn `{name}`: {error}") from None
     return list(boxes.values())
 

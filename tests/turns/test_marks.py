@@ -88,6 +88,7 @@ def test_a_box_is_given_only_what_is_in_force():
         ("it\nfrom: (9.9)", "no display (9.9)"),
         ("it\ngoal: line 7", "there is no `line 7`"),
         ("it\ngoal: a^2", "two sides"),
+        ("it\ngoal: a) = b", "never opened"),
         ("it -->\n\n## Next\n<!-- x", "a heading"),
         ("it -->\n$$ a = a + 0 $$\n<!-- x", "add `why 1: ...`"),
     ],

@@ -71,6 +71,7 @@ def test_two_subscripts_are_read_however_they_are_typed(typed, same):
         (6, "the first of two slopes", "b2hat = (S2y - S12 b1hat)/S22"),
         (6, "the first of two slopes", "b2hat = (S_2y - S_12 b1hat)/S_22"),
         (15, "the slope of the tilted loss", "d/db_0 A_tau(b_0) = N - tau n"),
+        (9, "the error after one step of gradient descent", "b+ - b = alpha X'(y - Xb)"),
         (17, "the slope with both in logs", "y = exp(beta0) x^beta1"),
         (17, "the slope with both in logs", "y = exp(beta0) x^(beta1)"),
         (17, "the exact percentage change", "(y1-y0)/y0 = e^(beta1 c) - 1"),
@@ -229,6 +230,18 @@ def test_a_line_with_a_new_symbol_is_false_only_if_it_is_a_near_miss():
     far = exercise.check("= Var(u) Var(x)/mu_y")
     assert far.first_false.rung == "unsure" and "left side is" in far.message
     assert exercise.check("= -Cov(x, y)^2/(Var(x) Var(y))").first_false.rung == "false"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sum_(i in g) (x_i - xbar_g)(y_i - ybar_g) = w_g s_g\nthe slope = {}",
+        "b1 = {}",  # the chapter has a β̃_1, but this box does not
+    ],
+)
+def test_a_name_for_the_within_slope_is_not_called_false(text):
+    exercise = box(8, "the within slope as a weighted average")
+    assert exercise.check(text.format("(sum_g w_g s_g)/(sum_g w_g)")).first_false.rung == "unsure"
 
 
 def test_the_line_is_shown_with_the_symbol_that_was_meant():

@@ -154,7 +154,7 @@ def _unbracketed(piece: list[str]) -> list[str]:
     return piece
 
 
-def _rows(tokens: list[str]) -> Iterator[tuple[int, list[str]]]:
+def rows_of(tokens: list[str]) -> Iterator[tuple[int, list[str]]]:
     """Each row with its number. One with a bracket open runs on, and a matrix keeps its own."""
     line, braces = 1, 0
     row: list[str] = []
@@ -173,7 +173,7 @@ def _rows(tokens: list[str]) -> Iterator[tuple[int, list[str]]]:
 
 def read_display(tex: str) -> list[Chain]:
     tokens = _unboxed(_plain_relations(tokenise(tex)))
-    rows = list(_rows(tokens))
+    rows = list(rows_of(tokens))
     if max(rows[-1][0], sum(token in _RELATIONS for token in tokens)) > MAX_STEPS:
         raise TooBig(f"it has more than {MAX_STEPS} rows or relations")
     chains: list[Chain] = []
