@@ -176,3 +176,61 @@ def test_the_error_is_not_reread_as_the_residual_to_excuse_a_slip():
     text = "b = (X'X)^-1 X'y\ny = Xβ + ε\nb = (X'X)^-1 X'(Xβ + ε)\n= β + {}X'ε"
     assert check(text.format("(X'X)^-1 ")).ok
     assert rung_of(text.format("")) == ("false", 4)
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "slip"),
+    [
+        ("beta1tilde = beta1hat - n m/Sxx\n= (Sxy - n m)/Sxx", "Sxy -", "Sxy +"),
+        ("beta0tilde = m ybar - m beta1hat xbar\n= m beta0hat", "= m beta0", "= -m beta0"),
+    ],
+)
+def test_defining_another_estimator_leaves_least_squares_as_it_is(text, right, slip):
+    assert check(text, "k := 2; any m").statements[-1].status == "true"
+    assert rung_of(text.replace(right, slip), given="k := 2; any m") == ("false", 2)
+
+
+@pytest.mark.parametrize("x", ["x_1", r"\mathbf{x}_1"])
+def test_a_numbered_x_that_is_transposed_is_a_row_or_a_column(x):
+    assert check(f"y_1 - {x}' betahat = e_1").ok
+    assert rung_of(f"y_1 + {x}' betahat = e_1") == ("false", 1)
+    assert rung_of(f"y_1 - {x}' betahat = e_1 + y_1^2") == ("false", 1)
+    assert check(f"{x}'e = 0").ok
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "beta1tilde = (Sxy - n m)/Sxx\nm = 0 gives beta1tilde = Sxy/Sxx",
+        "A = m/(m + p)\nIn the best case: A = 1",
+        "A = lambda m + (1 - lambda) p, lambda = m/(m + p)",
+        "Q = A - 2B\nA = Syy\nB = r Syy",
+        "(Sxy - n m)/Sxx < Sxy/Sxx when m > 0",
+    ],
+)
+def test_a_special_case_or_a_late_definition_is_not_called_false(text):
+    assert rung_of(text, given="k := 2; any m, p")[0] == "unsure"
+
+
+@pytest.mark.parametrize("text", ["q = 1 - p\nSxy = Sxx", "J = sum (y - a - b x)^2\nb = ybar"])
+def test_a_definition_above_does_not_excuse_a_claim_about_the_data(text):
+    assert rung_of(text) == ("false", 2)
+
+
+@pytest.mark.parametrize("iff", ["iff", "if and only if"])
+def test_iff_in_words_leads_to_a_step_or_to_a_special_case(iff):
+    assert check(f"sum(y_i - a - b x_i) = 0 {iff} a = ybar - b xbar").ok
+    assert rung_of(f"sum(y_i - a - b x_i) = 0 {iff} a = ybar + b xbar") == ("false", 1)
+    assert check(f"b = (a - c m)/(1 - m^2) = a {iff} m = 0").ok
+
+
+def test_a_left_side_in_words_may_not_carry_on_the_line_above():
+    text = "Sxy = sum (x_i - xbar) y_i\n{} = Sxy/Syy + 1"
+    assert rung_of(text.format("so the slope")) == ("unsure", 2)
+    assert rung_of(text.format("which")) == ("false", 2)
+
+
+def test_a_ratio_of_means_is_the_slope_only_if_the_model_is_said_to_have_no_intercept():
+    assert rung_of("β = E[y]/E[x]") == ("false", 1)
+    assert check("Through the origin, β = E[y]/E[x]").ok
+    assert check("E[y - βx] = 0\nβ = E[y]/E[x]").ok

@@ -73,6 +73,16 @@ SPELLINGS = {
     "c = b_1 i": ["c = b_1i"],
     "u'v = v'u": [r"u \cdot v = v'u", "u·v = v'u"],
     "c = sum x_j": ["c = sum xj"],
+    "R^2 = 1 - SSR/TSS": [f"{name} = 1 - SSR/TSS" for name in ("R2", "Rsq", "R_sq", "R-squared")],
+    r"\tilde R^2 = r^2": ["R2_tilde = r2", "Rsqtilde = rsq"],
+    "R_1 b = R_2 b": ["R1 b = R2 b"],
+    r"c = \sum x_i y_i^2": [
+        r"c = x_1 y_1^2 + x_2 y_2^2 + \cdots + x_n y_n^2",
+        "c = x1y1^2 + ... + xnyn^2",
+    ],
+    r"c = a + \sum y_i + \sum (-x_i)": ["c = a + y_1 + … + y_n - x_1 - x_2 - … - x_n"],
+    r"c = \sum_j x_i x_j": ["c = x_i x_1 + ... + x_i x_n"],
+    "b^+ - b = (b^+)'": ["b+ - b = (b+)'", "b⁺ - b = (b⁺)'"],
     r"c - a n \bar x = 0": [r"c - an\bar x = 0"],
 }
 
@@ -109,6 +119,8 @@ def test_another_spelling_is_read_as_the_usual_one(usual, typed):
         (r"(x + y)^2 = x^2 + 2 x \cdot y + y^2", " + y^2"),
         (r"(y - Xb) \cdot (y - Xb) = y'y - 2 b'X'y + b'X'X b", "2 "),
         (r"y \cdot y = \hat y \cdot \hat y + e \cdot e", r"\hat y \cdot \hat y + "),
+        ("x_1 + x_2 + x_3 + ... + x_n = n xbar", "x_1 + "),
+        ("x_1 + x_3 + ... + x_n = n xbar - x_2", " - x_2"),
         ("np.dot(e, e) = e'e + 0", "e'e + "),
         ("pow(pow(a, 2) + b, 2) = a^4 + 2 a^2 b + b^2", " + b^2"),
         (r"2a = a \cdot (2)", r" \cdot (2)"),

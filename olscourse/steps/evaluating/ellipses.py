@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from ..errors import StepError
-from ..reading.tree import DOTS, Node, is_index, node, number, symbols_in
+from ..reading.tree import DOTS, Node, is_index, letter_of, node, number, symbol, symbols_in
 from .data_set import DataSet
 
 _RUNNING = node("running index")
+_DOTTED_TERMS = (DOTS, node("negative", DOTS))
 _NO_PATTERN = "cannot tell what the dots stand for: only one index may change across them"
 
 
@@ -22,6 +23,30 @@ def _template(before: Node, after: Node, ends: set[tuple[Node, Node]]) -> Node:
     return node(before.kind, *(_template(a, b, ends) if a != b else a for a, b in pairs))
 
 
+def _at(template: Node, index: Node) -> Node:
+    return template.rewrite(lambda tree: index if tree is _RUNNING else tree)
+
+
+def as_series(tree: Node) -> Node:
+    """x_1 + x_2 + ... + x_n as a sum over i. Any other dots are left for `fill`."""
+    terms = tree.args if tree.kind == "add" else ()
+    at = next((at for at in range(1, len(terms) - 1) if terms[at] in _DOTTED_TERMS), None)
+    if at is None:
+        return tree
+    ends: set[tuple[Node, Node]] = set()
+    template = _template(terms[at - 1], terms[at + 1], ends)
+    first, last = ends.pop() if len(ends) == 1 else (DOTS, DOTS)
+    if first.kind != "number" or letter_of(last) not in ("n", "N"):
+        return tree
+    head = list(terms[: at - 1])
+    while head and head[-1] is _at(template, number(first.args[0] - 1)):
+        head, first = head[:-1], number(first.args[0] - 1)
+    index = "j" if symbol("i") in template.walk() else "i"
+    series = node("series", _at(template, symbol(index)), "sum", (index,), first, last)
+    kept = (*head, series, *terms[at + 2 :])
+    return as_series(node("add", *kept)) if kept[1:] else series
+
+
 def _between(data: DataSet, before: Node, after: Node) -> list[Node] | None:
     ends: set[tuple[Node, Node]] = set()
     template = _template(before, after, ends)
@@ -30,13 +55,9 @@ def _between(data: DataSet, before: Node, after: Node) -> list[Node] | None:
     first, last = ends.pop()
     if ends or any(len(s.args) > 1 or is_index(s) for s in symbols_in(node("", first, last))):
         raise StepError(_NO_PATTERN)
-
-    def at(index: int) -> Node:
-        return template.rewrite(lambda tree: number(index) if tree is _RUNNING else tree)
-
     indices = range(data.integer(first), data.integer(last) + 1)
     data.budget.spend(len(indices) * sum(1 for _ in template.walk()))
-    return [at(index) for index in indices]
+    return [_at(template, number(index)) for index in indices]
 
 
 def fill(data: DataSet, items: Sequence[Node], length: int | None = None) -> list[Node]:

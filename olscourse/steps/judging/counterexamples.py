@@ -17,7 +17,7 @@ from ..reading.tree import Node, is_index, letter_of, node, number, spell, symbo
 T = TypeVar("T")
 # No two of n, k, n - k and n - 2 agree throughout. The smallest is first, for counterexamples.
 SIZES = ((4, 2), (5, 3), (7, 4), (6, 3))
-_ORDERINGS = ("<", ">", r"\le", r"\ge")
+ORDERINGS = ("<", ">", r"\le", r"\ge")
 _SPARE_DATA_SETS = 12
 _DATA = (r"\mathbf{X}", r"\mathbf{Z}", r"\mathbf{y}")
 
@@ -83,7 +83,7 @@ class Search:
                     return None if unequal else next(filter(None, results))
                 tried += len(results)
                 # One data set exposes almost any false equality. What turns on a sign can be lucky.
-                if count >= self.data_sets and not piecewise and claim.relation not in _ORDERINGS:
+                if count >= self.data_sets and not piecewise and claim.relation not in ORDERINGS:
                     break
         except Mismatch as error:
             return str(error)

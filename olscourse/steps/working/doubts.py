@@ -8,10 +8,20 @@ import re
 from collections.abc import Container, Sequence
 from itertools import pairwise
 
+from ..judging.counterexamples import ORDERINGS
+from ..judging.declarations import standard
 from ..reading.tree import Node, symbol, unwrap
 from .argument import ZERO, has_moments, is_number
 from .ladder import Ladder, Verdict
-from .letters.meanings import DECLARED, THE_BOOKS, is_guess, is_random, is_the_books
+from .letters.meanings import (
+    COEFFICIENTS,
+    DECLARED,
+    HAT,
+    THE_BOOKS,
+    is_guess,
+    is_random,
+    is_the_books,
+)
 from .letters.survey import Letter, calls, free_indices, has, letters_in, lone
 from .repairs import is_uneven
 from .typed.typeset import show
@@ -23,6 +33,7 @@ _ASSERTION = re.compile(
     re.IGNORECASE,
 )
 _OPERATION_IN_WORDS = re.compile(r"\$ (?:times|plus|minus|over|divided|squared|transpose|hat|bar)")
+_LEFT_SIDE_IN_WORDS = re.compile(r"[^$]*\b(?!(?:this|that|which|it|so|and|then) )\w+ \$", re.I)
 _SPECIAL_DATA = re.compile("dummy|binary|standardi|orthonormal|is square", re.I)
 _RANDOM = re.compile("outcome|slope|intercept|fitted")
 _DOTTED = re.compile(r"(?<![a-z] )\b[xy] \\times [xy]\b")  # as a dot is tokenised
@@ -78,7 +89,10 @@ class Doubts:
             return "I read what is inside its variance as a constant. Say what it is made of"
         uneven = is_uneven(link.left, link.right)
         no_value = self.failure.detail and not (self.failure.misshapen or uneven)
-        assumed = self.ladder.unmet or _SPECIAL_DATA.search(self.prose)
+        assumed = bool(self.ladder.unmet or _SPECIAL_DATA.search(self.prose))
+        if link.side.relation in ORDERINGS:
+            given = (v.link.side.relation for v in self.above if v.rung == "start")
+            assumed |= any(each in ORDERINGS for each in given)
         if (no_value and has("function", link.left, link.right)) or (assumed and link.letters):
             return _ASSUMPTION
         return ""
@@ -102,10 +116,10 @@ class Doubts:
             doubt = f"it does not hold as I read {shown_name(new[0])}, which is new here"
             return doubt, "Look for a slip, and then at how the line was read"
         if self._may_carry_on_another_chain():
-            return "I cannot tell which statement it carries on", "Give it a left side"
+            return "I cannot tell which statement it carries on", "Give it a left side in symbols"
         if self.failure.misshapen or is_uneven(self.link.left, self.link.right):
             return "", ""
-        if self.may_be_a_premise():
+        if self.may_be_a_premise() or self._may_give_a_value():
             advice = 'If this is your own definition or assumption, put "let" before it'
             return "it does not hold in general", advice
         if self._rests_on_the_untested():
@@ -148,7 +162,7 @@ class Doubts:
         def is_unmistakable(each: Letter) -> bool:
             is_marked = each.name.label or each.name.bold or reading.role(each) in _OF_THE_LINE
             is_fixed = reading.role(each) in ("constant", "number of observations")
-            return is_fixed or bool(is_marked and is_the_books(each, reading.given))
+            return is_fixed or bool(is_marked and is_the_books(each, standard()))
 
         new = (each for each in self.link.letters if reading.translate(each.tree) not in meant)
         return [each for each in new if not is_unmistakable(each)]
@@ -156,7 +170,8 @@ class Doubts:
     def _may_carry_on_another_chain(self) -> bool:
         line = self.link.before.line
         chains = {v.link.chain for v in self.above if v.link.side.line == line}
-        return line < self.link.side.line and sum(not each.aside for each in chains) > 1
+        is_named = line > 0 and bool(_LEFT_SIDE_IN_WORDS.match(self.prose.rpartition("\n")[2]))
+        return line < self.link.side.line and (is_named or sum(not c.aside for c in chains) > 1)
 
     def _from_nowhere(self) -> list[Letter]:
         """Free letters that are new on one side, or are random in a way that was never said."""
@@ -243,6 +258,23 @@ class Doubts:
             return False
         met = {ladder.reading.translate(each.tree) for each in ladder.seen | self.settled}
         return any(ladder.reading.translate(e.tree) not in met for e in letters_in(link.left))
+
+    def _may_give_a_value(self) -> bool:
+        """Whether it may set up a special case, as m = 0 does, or define a letter after its use."""
+        name, right, reading = lone(self.link.left), self.link.right, self.ladder.reading
+        if not (name and self.link.opens) or self.survey.goal or name.name.accents == HAT:
+            return False
+        given = [v.link for v in self.above if v.rung in ("start", "definition")]
+        is_named = name in (lone(each.left) for each in given)
+        role = reading.role(name)
+        if is_number(right) or right.kind == "symbol":
+            is_the_questions = role == DECLARED.role and not is_the_books(name, standard())
+            if is_named or is_the_questions or role == "penalty":
+                return True
+        used = [e for v in self.above for e in v.link.letters]
+        is_loose = len(given) == len(self.above) and "outcome" not in map(reading.role, used)
+        is_open = role in (*COEFFICIENTS, "penalty") and name.name in (e.name for e in used)
+        return is_loose and is_open and not is_named
 
     def _rests_on_the_untested(self) -> bool:
         """Whether it comes after words or a step that were not understood."""

@@ -136,6 +136,8 @@ class _Candidate:
             return False
         if mentions(TRUE, *self.equation) or mentions(Name("u"), *self.equation):
             return False
+        if any(map(argument.rival, set(self.link.letters) - argument.seen)):
+            return False  # it is the new estimator that has to meet it
         # An expression that is worked on down the page claims an identity.
         carries_on = self.link.chain.sides[-1].line > self.link.side.line
         if carries_on and not (self.solved or any(map(is_zero, self.equation))):

@@ -71,6 +71,15 @@ def _about_plain_letters(survey: Survey, roles: set[str], moments: list[Meaning]
     return [PARAMETERS, UNKNOWNS] if greek or erring else [UNKNOWNS, PARAMETERS]
 
 
+def _opens_with_the_mean_outcome(survey: Survey) -> bool:
+    """Then it is about the usual line, unless it has named another model."""
+    opening = survey.links[:1]
+    means = [each for link in opening for each in link.letters if each.name.accents == BAR]
+    parts = (p for link in opening if lone(link.left) for p in link.right.walk())
+    expected = (lone(p.args[1]) for p in parts if p.args[:1] == ("E",) and not survey.words)
+    return any(each and each.name.letter in "yY" for each in (*means, *expected))
+
+
 def _about_the_line(survey: Survey, roles: set[str]) -> list[Meaning]:
     """A text with only one coefficient may be fitting a smaller model."""
     present = roles & {"slope", "intercept"}
@@ -78,8 +87,7 @@ def _about_the_line(survey: Survey, roles: set[str]) -> list[Meaning]:
         # One formula for a moment of b_0, with no word of another model, is about the line's.
         bare = survey.moments and len(survey.links) == 1 and not survey.words
         return [LINE] if bare and any(e.numbers == [0] for e in survey.letters) else [LEVEL, LINE]
-    opening = (each.name for link in survey.links[:1] for each in link.letters)
-    if present != {"slope"} or any(e.accents == BAR and e.letter in "yY" for e in opening):
+    if present != {"slope"} or _opens_with_the_mean_outcome(survey):
         return [LINE]
     sums = (each for each in survey.letters if each.name.letter in ("S", "SS") and each.name.label)
     centred = not all(map(survey.definition, sums))

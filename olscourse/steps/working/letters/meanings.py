@@ -208,6 +208,11 @@ def _data_forms(
             return [one_of_several] + [Meaning(role, f"x_{{{column}}}")] * (not letter.running)
     if survey.matrices and name.letter == "X" and column in ("1", "2"):
         return [Meaning("block of regressors", rf"\mathbf{{X}}_{column}")]
+    if base == "x" and vector and len(letter.indices) == len(letter.numbers) == 1:
+        return [
+            Meaning("row of regressors", rf"\mathbf{{x}}_{column}"),
+            Meaning(role, rf"\operatorname{{col}}(\mathbf{{X}}, {column})"),
+        ]
     if column or letter.running > 1:
         return [Meaning(role, spelt() + (f"_{{{column}}}" if column else "_{ij}"))]
     row = Meaning(f"row of {role}s", spelt(bold=True) + "_i")

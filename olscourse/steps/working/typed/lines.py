@@ -7,12 +7,13 @@ from textwrap import shorten
 from typing import Literal, NamedTuple
 
 from ...errors import MAX_STEPS, StepError, TooBig
+from ...evaluating.ellipses import as_series
 from ...reading.displays import restrictions
 from ...reading.parser import parse
 from ...reading.tokens import CLOSE, COMPARISONS, LIMITS, OPEN, join, require_short, word
 from ...reading.tree import Node
 from .brackets import Habits, bracketed
-from .rewriting import SYSTEM, rewritten, with_dot_products
+from .rewriting import SYSTEM, in_context, rewritten
 from .spelling import SHORT_WORDS, Piece, pieces, words
 
 RELATIONS = COMPARISONS | LIMITS | {r"\in"}
@@ -365,7 +366,7 @@ def _parse(side: Side, habits: Habits, respelt: dict[str, list[str]]) -> None:
         if stray := next((piece.text for piece in side.typed if piece.is_word), None):
             raise StepError(f'the word "{stray}" is inside a formula. {_USE_LETTERS}')
         tokens = [t for each in bracketed(side.typed, habits) for t in respelt.get(each, [each])]
-        side.tex, side.tree = join(tokens), parse(tokens)
+        side.tex, side.tree = join(tokens), parse(tokens).rewrite(as_series)
     except StepError as error:
         # The parser may point at one token of a part, which is not enough to find the place by.
         part, said, _ = str(error).partition("the brackets and signs in ")
@@ -405,7 +406,7 @@ def _two_faced(sides: Sequence[Side], declared: bool) -> dict[str, list[str]]:
 def read(text: str, habits: Habits, start: str = "") -> Working:
     """The lines of `start` come first, and all have the number 0."""
     require_short(text)
-    text = with_dot_products(text, start)
+    text = in_context(text, start)
     rows = [(0, row) for _, row in _rows(start)] + list(_rows(text))
     if sum(piece.text in RELATIONS for _, row in rows for piece in row) > MAX_STEPS:
         raise TooBig(f"it has more than {MAX_STEPS} rows or relations")

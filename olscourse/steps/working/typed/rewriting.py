@@ -24,6 +24,10 @@ _OF_VECTORS = re.compile(
     r"(?<![a-z]{2})'|\^\{?(?:T|\\top)|[|\\]\||[‖ᵀ]|\\(?:mathbf|boldsymbol|vec|l?Vert)"
     rf"|(?m:{_DOT}) *= *(?:0|\\?sum|[Σ∑]|[a-z]_?1)|\be *(?:\\cdot|[·⋅]) *e\b(?![_^])"
 )
+_R_SQUARED = (
+    r"(?<![A-Za-z\\])([Rr])(?:2|[-_]?[Ss]q(?:uared?)?)(_?(?:hat|bar|tilde))?(?![A-Za-z\d^])"
+)
+_LAST_ROW = r"(?<![A-Za-z\\_])(?:[cdehmuvwxyzXY]n)+(?![A-Za-z])"
 # Each pattern and what replaces it, in the order in which they are applied.
 _REWRITINGS = {
     # Markdown, comments, rules, and the numbers of lines and equations.
@@ -82,6 +86,11 @@ _REWRITINGS = {
     r"\b(?:math\.)?pow(?:er)?\(": "pow(",
     # x_1i has two subscripts, but a coefficient has one, and may multiply i.
     r"(?:(?<![abβ])(?<!a\})_|(?<=[xyzXYZeruvw]))(\d)_?([ij])(?![fns]\b)": r"_{\1\2} ",
+    # "iff" brings in a special case, as in "iff m = 0", or else the next step.
+    r"\b(?<!\\)(?:iff|if and only if)(?= \w ?= ?\d+ *(?:$|[.,;]|or|and))": "if",
+    r"\b(?<!\\)(?:iff|if and only if)\b": r"\\iff ",
+    # A plus that adds nothing is a superscript, as in b+ = b - g.
+    r"(?<=[A-Za-zβθ])(?:\+(?= ?[=)]| [-−+] )|⁺)": "^+",
     # Subscripts with no underscore, as in xi1, dmax, σx and Pz.
     r"(?:(?<=[xzX])[ij]\d(?![\d.])|(?<![A-Za-z\\].)(?<=[a-z])(?:min|max|obs)"
     r"|(?<=[σμ])(?:xy|[xyu])|(?<=SST)[xyXY])(?![A-Za-z_ᵢ])": r"_{\g<0>}",
@@ -111,13 +120,16 @@ _REWRITINGS = {
 }
 
 
-def with_dot_products(text: str, start: str) -> str:
-    """Where the text or its start is about vectors, u · v is u'v."""
-    return (
-        re.sub(_DOT, r"\1' \2", text, flags=re.M)
-        if _OF_VECTORS.search(f"{start}\n{text}")
-        else text
-    )
+def in_context(text: str, start: str) -> str:
+    """Rewrite what the rest of the text or its start decides: u · v as u'v, R2 as R², xn as x_n."""
+    whole = f"{start}\n{text}"
+    if _OF_VECTORS.search(whole):
+        text = re.sub(_DOT, r"\1' \2", text, flags=re.M)
+    if not re.search(r"(?<![A-Za-z])[Rr]_?\{?1", whole):
+        text = re.sub(_R_SQUARED, r"\1\2^2", text)
+    if re.search(rf"[-+] *{_DOTS}", text):
+        text = re.sub(_LAST_ROW, lambda run: run[0].replace("n", "_n "), text)
+    return text
 
 
 @lru_cache(1024)
