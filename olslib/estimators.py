@@ -7,7 +7,7 @@ import numpy as np
 from olslib import inputs, solver
 from olslib.fit import Fit, LinearFit
 from olslib.inputs import Array, Data, Design, InputError, quoted
-from olslib.solver import Restated, blocks, fit_together, orthonormal, refine, triangle
+from olslib.solver import Restated, blocks, fit_together, orthonormal, refine, solve, triangle
 
 
 def ols(
@@ -37,13 +37,14 @@ def ols(
     Standard errors: classical (equal variances).
     """
     design = Design(X, y, intercept, weights, cov, groups)
-    n, k, w = design.n, design.k, design.w  # with no weights, every w is 1
+    n, k, w = design.n, design.k, design.w
     restated = Restated(design)  # centre the data, add up X'X and X'y, and factorise X'X
     XtX_inverse, Xty = restated.R_inv @ restated.R_inv.T, restated.Xty  # (9.9)
 
     b = XtX_inverse @ Xty  # (6.20)
     b, e, T = refine(design, restated, b)  # find e = y - Xb, repair rounding, undo the centring
-    sigma = np.sqrt(e @ (w * e) / max(n - k, 1))  # (11.14)
+    ssr = e @ (w * e) if design.weighted else e @ e
+    sigma = np.sqrt(ssr / max(n - k, 1))  # (11.14)
     # The variance of b is kept as V = LL', because multiplying that out would cost digits.
     if design.cov == "classical" or n == k:
         L = sigma * T  # V = σ̂²(X'X)⁻¹ (11.15)
@@ -98,8 +99,8 @@ def iv(
     if instruments.k < k:
         raise InputError("Z needs at least as many columns as X. Add X's exogenous columns to it.")
     # To keep the digits, X and Z are made orthonormal, and y gives up its OLS fit until the end.
-    plain = ols(X, y, intercept=intercept, weights=weights)
-    X, Z, y, A = orthonormal(design), orthonormal(instruments), plain.residuals, plain._T
+    b_ols, y, A = solve(design)
+    X, Z = orthonormal(design), orthonormal(instruments)
     first_stage = Z.T * w @ X  # (Z'Z)⁻¹Z'X, since Z'Z = I
     _, correlations, directions = np.linalg.svd(first_stage)
     if correlations[-1] < 1e-10:
@@ -112,7 +113,7 @@ def iv(
     e = y - X @ b
     sigma = np.sqrt(e @ (w * e) / max(n - k, 1))
     L = sigma * T if design.cov == "classical" or n == k else sandwich(design, X_hat, T, e)
-    return Fit("2SLS", design, plain.coef + A @ b, e, A @ T, sigma, A @ L)
+    return Fit("2SLS", design, b_ols + A @ b, e, A @ T, sigma, A @ L)
 
 
 def leverage(X: Data, *, intercept: bool = True) -> Array:
@@ -174,7 +175,7 @@ def lad(X: Data, y: Data, *, intercept: bool = True, quantile: float = 0.5) -> L
     design = Design(X, y, intercept)
     tau = inputs.proportion(quantile, "quantile")
     Q = np.round(orthonormal(design) * np.sqrt(design.n), 10)  # so that ties fall alike
-    e = ols(X, y, intercept=intercept).residuals
+    _, e, _ = solve(design)
     wrong = e != 0
     for _ in range(20):
         # linprog keeps seven digits, so we rescale the residuals until none is on the wrong side.
@@ -185,12 +186,12 @@ def lad(X: Data, y: Data, *, intercept: bool = True, quantile: float = 0.5) -> L
         if not dual.success:
             break
         on_the_fit = _corner(Q, scaled + Q @ dual.eqlin.marginals)
-        fit = ols(X, y, intercept=intercept, weights=on_the_fit)
-        b, e = fit.coef, np.where(on_the_fit, 0, fit.residuals)
+        b, e, T = solve(Design(design.X, design.y, intercept, weights=on_the_fit))
+        e[on_the_fit > 0] = 0
         rounding = 4e-15 * np.median(abs(design.X) @ abs(b[design.intercept :]) + abs(design.y))
         wrong = (abs(np.where(e > 0, tau, tau - 1) - dual.x) > 1e-7) & (abs(e) > rounding)
         if not wrong.any():
-            return LinearFit("LAD" if tau == 0.5 else f"Quantile {tau:g}", design, b, e, fit._T)
+            return LinearFit("LAD" if tau == 0.5 else f"Quantile {tau:g}", design, b, e, T)
     raise InputError("No exact fit was found. Look for extreme values in X, and rescale them.")
 
 

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from olslib import inputs
+from olslib import inputs, solver
 from olslib.inputs import Array, Data, Design, InputError, proportion, quoted
-from olslib.solver import Restated, deviations
 from olslib.tables import Table, fixed, significant
 
 CANCELLED = "A standard error is undefined where residuals cancel, as for a cluster's own dummy."
@@ -78,7 +77,7 @@ class Fit(LinearFit):
 
     @property
     def r2(self) -> float:
-        dy = deviations(self._y, self._w) if self.r2_is_centred else self._y
+        dy = solver.deviations(self._y, self._w) if self.r2_is_centred else self._y
         tss = float(self._w @ dy**2)
         r2 = 1 - self.ssr / tss if tss > 0 else np.nan  # (7.10)
         return r2 if self.method == "2SLS" else max(r2, 0.0)
@@ -162,7 +161,7 @@ def _spans_a_constant(design: Design) -> bool:
     """Whether the columns hold an intercept of their own, such as a full set of dummies."""
     if (design.X[0] == design.X).all(axis=0).any():
         return True
-    X = Restated(design)
+    X = solver.Restated(design)
     b = X.R_inv @ (X.R_inv.T @ sum(design.w[rows] @ X[rows] for rows in X.blocks))  # of ones on X
     return sum(design.w[i] @ (1 - X[i] @ b) ** 2 for i in X.blocks) < 1e-24 * design.w.sum()
 

@@ -50,7 +50,7 @@ class Design:
         self.groups = None if groups is None else _cluster_numbers(groups)
         checked = {role: self.X, "y": self.y, "weights": self.w, "groups": self.groups}
         same_rows(checked, {role: X, "y": y, "weights": weights, "groups": groups})
-        self.n, self.k = int(np.count_nonzero(self.w)), len(self.names)
+        self.n, self.k = int((self.w > 0).sum()) if self.weighted else len(self.y), len(self.names)
         self.clusters = None if self.groups is None else len(np.unique(self.groups[self.w > 0]))
         if self.clusters == 1:
             raise InputError("groups has one label, but at least two clusters are needed.")

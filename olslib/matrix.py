@@ -4,9 +4,8 @@ from contextlib import suppress
 
 import numpy as np
 
-from olslib.estimators import ols
-from olslib.inputs import NO_Y, Array, Data, Design, InputError, column, columns
-from olslib.solver import orthonormal
+from olslib.inputs import NO_Y, Array, Data, Design, InputError
+from olslib.solver import orthonormal, solve
 
 
 def by_normal_equations(X: Data, y: Data) -> Array:
@@ -15,8 +14,8 @@ def by_normal_equations(X: Data, y: Data) -> Array:
     >>> by_normal_equations([[1, 0], [1, 1], [1, 2]], [1, 3, 5]).round(6)
     array([1., 2.])
     """
-    accurate = ols(X, y, intercept=False).coef
-    X, y = columns(X, "X")[0], column(y, "y")
+    design = Design(X, y, intercept=False)
+    X, y, accurate = design.X, design.y, solve(design)[0]
     invisible = 1e-12 * (np.ptp(y) or abs(y[0])) / abs(X).max(axis=0)  # a zero has no digits
     with suppress(np.linalg.LinAlgError):
         b = np.linalg.solve(X.T @ X, X.T @ y)

@@ -1,11 +1,8 @@
 """The book's figures, in matplotlib. Each function takes `ax=None` and returns the axes."""
 
-from pathlib import Path
-
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.patches import Rectangle
 from matplotlib.patheffects import withStroke
 
 from olslib import simple
@@ -25,7 +22,7 @@ MUTED = "#8a919c"
 
 def use_style() -> None:
     """Give every later matplotlib figure the book's size, type and colours."""
-    plt.style.use(Path(__file__).with_name("book.mplstyle"))
+    plt.style.use("olslib.book")
 
 
 def scatter(
@@ -95,11 +92,10 @@ def fit(
     if residuals or squares:
         ax.vlines(x, fitted, y, color=RESIDUAL, linewidth=1.6, zorder=2)
     if squares:
-        for left, bottom, miss in zip(x, fitted, y - fitted, strict=True):
-            width = -miss if slope >= 0 else miss  # on the side away from the line
-            ax.add_patch(Rectangle((left, bottom), width, miss, color=RESIDUAL, alpha=0.16, lw=0))
+        widths = fitted - y if slope >= 0 else y - fitted  # on the side away from the line
+        ax.use_sticky_edges = False  # or bars would leave no margin at their feet
+        ax.bar(x, y - fitted, widths, fitted, align="edge", color=RESIDUAL, alpha=0.16, lw=0)
         ax.set_aspect("equal")
-        ax.autoscale_view()
     return line(intercept, slope, label=label, ax=ax)
 
 

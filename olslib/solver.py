@@ -54,6 +54,12 @@ class Restated:
         self.squares, self.condition = np.ones(design.k), np.array(WORST_CONDITION)
 
 
+def solve(design: Design) -> tuple[Array, Array, Array]:
+    """The b, e and T of `ols`, for the estimators that build on them."""
+    restated = Restated(design)
+    return refine(design, restated, restated.R_inv @ restated.R_inv.T @ restated.Xty)
+
+
 def orthonormal(design: Design) -> Array:
     """Q = XT, whose columns span those of X, and have Q'WQ = I."""
     restated = Restated(design)

@@ -1,10 +1,9 @@
 """Tables in text and in HTML, with numbers that print alike on every machine."""
 
 from html import escape
+from math import isfinite
 from pathlib import Path
 from types import SimpleNamespace
-
-import numpy as np
 
 HTML = Path(__file__).with_name("table.html").read_text("utf-8").strip()
 BAR = "\N{COMBINING MACRON}"  # the bar of x̄, which takes no room
@@ -12,7 +11,7 @@ BAR = "\N{COMBINING MACRON}"  # the bar of x̄, which takes no room
 
 def significant(value: float, digits: int = 6) -> str:
     value = float(f"{value:.11g}")  # so that noise does not decide a tie
-    if not np.isfinite(value):
+    if not isfinite(value):
         return "undefined"
     if 10 ** (digits - 1) <= abs(value) < 1e11:
         return f"{value:.0f}"
