@@ -224,6 +224,16 @@ def test_iff_in_words_leads_to_a_step_or_to_a_special_case(iff):
     assert check(f"b = (a - c m)/(1 - m^2) = a {iff} m = 0").ok
 
 
+def test_a_spaced_sum_is_not_squared_to_excuse_a_slip():
+    text = r"\sum (y_i - \bar y - (x_i - \bar x))^2 = \sum (y_i - \bar y)^2 - \sum (x_i - \bar x)^2"
+    assert rung_of(f"{text}\n= Syy - Sxx") == ("false", 1)
+
+
+@pytest.mark.parametrize("bar", ["|", r"\mid"])
+def test_a_condition_may_follow_a_fraction(bar):
+    assert check(f"Var((y_n - y_1)/(n-1) {bar} X) = 2 sigma^2/(n-1)^2").ok
+
+
 def test_a_left_side_in_words_may_not_carry_on_the_line_above():
     text = "Sxy = sum (x_i - xbar) y_i\n{} = Sxy/Syy + 1"
     assert rung_of(text.format("so the slope")) == ("unsure", 2)

@@ -256,6 +256,11 @@ class Doubts:
             return True
         if ladder.gradients or "fit" in ladder.worlds.premises:
             return False
+        # The second equation of a system has the same unknowns, and is new only on its right.
+        in_system = all(each.rung == "start" for each in self.above) and not lone(link.left)
+        is_new = set(letters_in(link.right)) - ladder.seen
+        if in_system and is_new and any(map(ladder.rival, link.letters)):
+            return True
         met = {ladder.reading.translate(each.tree) for each in ladder.seen | self.settled}
         return any(ladder.reading.translate(e.tree) not in met for e in letters_in(link.left))
 

@@ -60,7 +60,8 @@ def _end_of_denominator(side: Sequence[Piece], slash: int, habits: Habits) -> in
     while at < len(tokens) and tokens[at] not in _ENDS_TERM:
         token, before = tokens[at], tokens[at - 1]
         whole = before not in _TAKES_MORE and not word(before) and token not in ("_", "^", "'", "{")
-        if token == r"\partial" or (token == r"\sum" and not whole):
+        is_given = token == r"\mid" or (token == "|" and tokens[at:].count("|") % 2)
+        if is_given or token == r"\partial" or (token == r"\sum" and not whole):
             return None
         summed = token == r"\sum" or (counted and tokens[at : at + 2] == ["(", r"\sum"])
         if whole and summed and (counted or not habits.slash_takes_all):
@@ -80,6 +81,7 @@ def bracketed(side: Sequence[Piece], habits: Habits) -> list[str]:
     for at, token in enumerate(tokens):
         following = tokens[at + 1] if at + 1 < len(tokens) else ""
         end = closing(tokens, at + 1) if following in ("(", "[", "{", r"\{") else None
+        is_tight = bool(following) and not side[at + 1].spaced
         if word(token) in _CALLS and (end or (following and word(token) == "sqrt")):
             before, after = (part.split() for part in _CALLS[word(token) or ""])
             spelt[at][-1:] = before
@@ -93,7 +95,7 @@ def bracketed(side: Sequence[Piece], habits: Habits) -> list[str]:
                 raise StepError("pow takes a base and a power, as in pow(a, 2)")
             comma = at + 2 + len(base)
             spelt[at][-1], spelt[comma], spelt[end] = "(", [")", "^", "{"], ["}", ")"]
-        elif token == r"\sum" and following == "(" and end and habits.sums_are_calls:
+        elif token == r"\sum" and following == "(" and end and habits.sums_are_calls and is_tight:
             spelt[at].insert(-1, "(")
             spelt[end].append(")")
         elif token == r"\sum" and tokens[at + 1 : at + 3] == ["_", "1"]:

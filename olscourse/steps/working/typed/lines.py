@@ -257,9 +257,12 @@ def _cue(lead: Sequence[Piece], before: Cue, beside: bool) -> Cue:
     return "reason" if "(" in said else ""
 
 
-def _restricts(algebra: Sequence[Piece]) -> bool:
+def _restricts(algebra: Sequence[Piece], row: Sequence[Piece]) -> bool:
     index, relation, *rest = (*(piece.text for piece in algebra), "")
-    return (index in ("i", "j") and relation in RELATIONS) or [index, *rest] == ["t", "1", ""]
+    is_time = "_t" in "".join(piece.text for piece in row if piece.text != "{")
+    return (is_time and [index, *rest] == ["t", "1", ""]) or (
+        index in ("i", "j") and relation in RELATIONS
+    )
 
 
 class _Reader:
@@ -281,7 +284,7 @@ class _Reader:
             cue = _cue(lead, cue, stated) if lead else cue
             if not algebra:
                 continue
-            if _restricts(algebra):
+            if _restricts(algebra, row):
                 self._restrict(algebra)
             elif fragment.states or self._counts(fragment, fragments, continued):
                 count = len(self.chains)

@@ -58,7 +58,7 @@ _REWRITINGS = {
     r"(?<=[αβθ])\^(?=[01](?![\d.])|[])′'=+−,]| [^\d{(]|$)|(?<=[^\W\d])ˆ": "\u0302",
     r"(?<=[^\W\d])¯": "\u0304",
     r"(?<=[αβσ])(\d?)hat": "\u0302\\1",
-    rf"(?<![A-Za-z\\])((?:{NAMED}|[a-zXαβ])\d?)~(?![A-Za-hj-z\d\\=~]| [N\\]| ?i\.?i)": r"\1tilde",
+    rf"(?<![A-Za-z\\])((?:{NAMED}|[a-zRXαβ])\d?)~(?![A-Za-hj-z\d\\=~]| [N\\]| ?i\.?i)": r"\1tilde",
     rf"(?<![A-Za-z\\])((?:{NAMED}|[b-z])\d?)[ ^](hat|bar|tilde)\b(?![({{])": r"\1\2",
     rf"(?<![\w\\])(hat|bar|tilde)(?=\{{| (?:{NAMED})\b)": r"\\\1",
     r"(?<=[abβθ}])_(?:o\b|\{o\})": "_0",
@@ -83,9 +83,17 @@ _REWRITINGS = {
     r"(?<![\w\\])t\(([XYye])\)|(?<![a-z\\])([XA])[Tt](?=[XAYyb](?![a-z]))": r"\1\2'",
     r"\^?\\inv\b(?!\{)|(?<=\))[−-]1(?=X)": "^{-1}",
     rf"(?<![\w\\])dot(?=\({_VECTORS}, ?{_VECTORS}\))\(([^,]+),": r"(\1'",
+    r"(?<![\w\\'.])([a-z]) ?@ ?\1(?![\w.])|(?<![\w\\'.])([eyz])\.\2(?![\w.])": r"\1\2'\1\2",
+    r"(?<![\w)}] )(?<![\w)}])<([a-z]), ?([a-z])>": r"\1'\2",
+    # A variance with nothing to act on is a name.
+    r"(?<![\w\\{])[Vv]ar(?= ?(?:[=)/*+]|$))": "variance",
     r"\b(?:math\.)?pow(?:er)?\(": "pow(",
     # x_1i has two subscripts, but a coefficient has one, and may multiply i.
     r"(?:(?<![abβ])(?<!a\})_|(?<=[xyzXYZeruvw]))(\d)_?([ij])(?![fns]\b)": r"_{\1\2} ",
+    # A dash before a remark, and a limit in words.
+    r"(?<=\S) {1,9}(?:--+|—|-(?= the [a-z]))(?= [A-Za-z]{2})(?! (?:the )?\w+ ?[-+*/^(_])": ",",
+    r"(?:(?<=[>→])|(?<=\bto)|(?<=approaches)) ?inf(?:inity)?\b": " ∞",
+    r"\b([Aa]s \\?\w+) ?(?:->|→|(?:goes|tends) to|approaches)(?= ?(?:\d|∞|\\infty))": r"\1 \\to ",
     # "iff" brings in a special case, as in "iff m = 0", or else the next step.
     r"\b(?<!\\)(?:iff|if and only if)(?= \w ?= ?\d+ *(?:$|[.,;]|or|and))": "if",
     r"\b(?<!\\)(?:iff|if and only if)\b": r"\\iff ",

@@ -42,6 +42,7 @@ _SIGNS = {
     r"\prod": "∏",
     r"\in": "∈",
     r"\forall": "∀",
+    r"\infty": "∞",
     r"\dots": "… ⋯",
     r"\mathbf": r"\vec \underline \overrightarrow \bold \bs \mb \mat \vect \vb",
     r"\epsilon": r"\varepsilon",
@@ -76,7 +77,7 @@ SHORT_WORDS = frozenset(
         "all an and any are as at be but by can did do due eq for get got has how ie if in is"
         " it its key let lhs may new no nor not now of off ok on one or our out per put "
         "qed rhs say see set so the to too try two up us use via was way we who why yes yet "
-        "you add fit row end ols foc law iid aim that what top num den ch lie"
+        "you his her add fit row end ols foc law iid aim that what top num den ch lie"
         " et ou est une les des par que con por del los las und der die das ist mit"
     )
 )
