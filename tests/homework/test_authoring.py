@@ -210,6 +210,12 @@ def test_work_beside_a_blank_part_is_flagged_and_shown(
     assert marks.verdicts[part].typed.strip() == typed
 
 
+def test_pass_is_not_work_beside_a_blank_part(tmp_path):
+    sent = nbformat.read(release(EXAMPLE, tmp_path / "out"), 4)
+    next(cell for cell in sent.cells if "mean_price = ..." in cell.source).source += "\npass"
+    assert marks_of(sent, EXAMPLE, tmp_path).flags == []
+
+
 @pytest.mark.parametrize(
     ("typed", "is_right", "is_flagged"),
     [

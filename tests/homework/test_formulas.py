@@ -48,6 +48,12 @@ def test_a_false_line_is_named_and_costs_nothing(keys):
         ("ols_limit", r"\beta_1^* = Cov(x, y) / Var(x) = (d \gamma_1 + s \beta_1) / (d + s)"),
         ("entered_twice", "\\tilde{e}_1 = e_1 - h_1 \\tilde{e}_1\n\\tilde{e}_1 = e_1 / (1 + h_1)"),
         ("her_intercept", "2 g beta0hat/2 + g/2beta1hat = g beta0hat + 0,5 g beta1hat"),
+        ("polished_fit", "new R^2 = R^2/(R^2 + t^2(1-R^2))"),
+        ("nurses_score", "2S_{yy}(1-r)\nr = 1 gives 0 and r = 0 gives 2S_{yy}"),
+        (
+            "mothers_share",
+            "b1tilde + m b2tilde = a\nm b1tilde + b2tilde = c\nb1tilde = (a - m c)/(1 - m^2)",
+        ),
     ],
 )
 def test_true_working_draws_no_remark(keys, name, text):
@@ -59,6 +65,14 @@ def test_missing_hats_are_named(keys):
     verdict = judge(keys["her_intercept"][0], {"tex": r"g(\beta_0 + \beta_1/2)"}, 0)
     assert not verdict.right
     assert "with its hat" in verdict.message
+    verdict = judge(keys["her_intercept"][0], {"tex": r"g \bar{y} + \hat{\beta}_1"}, 0)
+    assert "may not use" in verdict.message and "with its hat" not in verdict.message
+
+
+def test_letters_defined_in_a_long_ladder_stay_small(keys):
+    ladder = "".join(f"q_{{{at + 1}}} = q_{{{at}}} q_{{{at}}} + p\n" for at in range(1, 60))
+    verdict = judge(keys["wrong_centre"][0], {"tex": f"q_{{1}} = p m\n{ladder}"}, 0)
+    assert not verdict.right
 
 
 def test_redefining_a_symbol_earns_nothing(keys):

@@ -180,7 +180,7 @@ def test_marks_are_kept_until_the_marker_changes(master, handout, tmp_path, monk
     [
         ([f"%%capture\nimport google.colab\n{MIDDLE}"], True, ""),
         (["%%writefile mine.py\nfrom numpy import median", FROM_MODULE], True, ""),
-        (["h = heights", "h.sorted()\nh = 2 * h", "middle = np.median(h)"], False, "was run on"),
+        (["h = heights", "h.sorted()\nh = 2 * h", "middle = np.median(h)"], False, "went on past"),
         (["middle = f(heights)", "f = np.median", "f = np.mean"], False, "name from below"),
     ],
 )

@@ -61,7 +61,7 @@ def place(cells: list[Cell], master: Master) -> Iterator[Placed]:
 
 def beside_questions(cells: list[Cell], master: Master) -> dict[str, str]:
     """What was added under each automatic part's question."""
-    given, added = handout_lines(master), dict.fromkeys(master.questions, "")
+    given, added = handout_lines(master) | {"pass"}, dict.fromkeys(master.questions, "")
     for cell, part, *_ in place(cells, master):
         if part in added:
             new = [line for line in lines(cell.source) if line not in given]

@@ -14,7 +14,7 @@ from olscourse.homework.selfchecks.formulas import Expression
 from olscourse.homework.selfchecks.keys import Key
 from olscourse.steps import StepError
 from olscourse.steps.evaluating.data_set import Budget
-from olscourse.steps.reading.tree import core, node, unwrap
+from olscourse.steps.reading.tree import Node, core, node, unwrap
 from olscourse.steps.working.typed.brackets import HABITS, Habits
 from olscourse.steps.working.typed.lines import Chain, Side, Working, read
 
@@ -25,13 +25,14 @@ SPECIAL_CASE = {"if", "when", "whenever", "at", "with", "for", "setting", "case"
 CLAUSE_ENDS = {".", "which", "but"}  # A condition after one says nothing of what came before.
 NEGATIONS = {"not", "never", "isn't", "than"}
 ALTERNATIVES = {"or", ",", ";", r"\quad", "maybe", "perhaps", "possibly", "else"}
-CONCLUDES = {"so", "thus", "hence", "therefore", "total", "result", "simplifies"}
+CONCLUDES = {"so", "thus", "hence", "therefore", "total", "result", "simplifies", "reduces"}
+CONCLUDES |= {"cancel", "cancels", "cancelling", "canceling", "get", "same", "this"}
 PARTS = {"term", "numerator", "denominator"}
 REASONS = {"since", "because", "but"}
 # After one of these, a line that starts with "=" goes on from the line above.
 LEADS_ON = {"this", "that", "which", "it", "so", "and", "then", ",", ":", r"\quad", r"\implies"}
 MAX_EXPRESSIONS = 150
-MAX_MEANING = 80  # Tokens in what a letter stands for, since each use repeats them.
+MAX_MEANING = 80  # Nodes in what a letter stands for, since each use repeats them.
 
 
 class Rank(NamedTuple):
@@ -56,6 +57,12 @@ class Claim:
     is_list: bool  # Some are joined by a new line only, with no equals sign.
     words: list[str]  # Those before it, and any that is its left side.
 
+    @property
+    def has_a_slip(self) -> bool:
+        """Whether a formula on the way differs from the result."""
+        steps = (e for e in self.expressions if e.results and not e.forbidden)
+        return any(core(e.tree).kind != "symbol" and not e.equals(self.result) for e in steps)
+
 
 def readings(tex: str, key: Key) -> Iterator["Derivation"]:
     """The text under each habit of typing, the usual first. Raises StepError if it is too long."""
@@ -73,6 +80,7 @@ class Derivation:
         self.subject = self._expressions(subjects[0].sides) if subjects else []
         self.words_before: dict[Side, list[str]] = {}
         self.special: set[Side] = set()
+        self.built_on: set[Node] = set()  # What the student defined, and then used.
         self._require_small(working)
         self._spell_out(working)
         self._require_small(working)
@@ -102,7 +110,10 @@ class Derivation:
             return False
         beside = [claim.result for claim in self.candidates if _compete(claim, answer)]
         on_the_way = [e for e in answer.expressions if not (e.forbidden or e.is_trivial)]
-        general = [claim.result for claim in self.candidates if claim.rank.general]
+        offered = [
+            each for each in self.candidates if each.expressions[0].tree not in self.built_on
+        ]
+        general = [claim.result for claim in offered if claim.rank.general]
         lookalikes = [each for each in general if each.symbols == answer.result.symbols]
         # One false line on the way is a slip, and one lookalike is another coefficient's formula.
         tolerated = [(beside, 0), (on_the_way, 0 if answer.is_list else 1), (lookalikes, 1)]
@@ -130,7 +141,9 @@ class Derivation:
             is_restated = claim is not answer and first.tree is answer.expressions[0].tree
             is_named = is_restated or "answer" in claim.words[-3:]
             is_offered = claim is answer or claim.rank.on_subject or concludes
-            is_offered = is_named or (is_offered and not last.is_trivial)
+            ends_on_it = claim is self.claims[-1] and {"is", "just"} & {*claim.words[-2:]}
+            is_result = not last.is_trivial or (ends_on_it and last.symbols)
+            is_offered = is_named or (is_offered and bool(is_result))
             counts = claim.rank.general and claim.rank.in_argument
             if is_offered and counts and last.results and not last.equals(answer.result):
                 return last
@@ -152,19 +165,29 @@ class Derivation:
 
     def _spell_out(self, working: Working) -> None:
         """Put in what each of the student's own letters stands for, as in "let q = 1 - p"."""
-        meanings = {}
-        for sides in (chain.sides for chain in working.chains):
-            ends = self._expressions([sides[0], sides[-1]])
-            is_equation = all(side.relation in EQUALITIES for side in sides)
-            if len(ends) < 2 or not is_equation or len(sides[-1].typed) > MAX_MEANING:
+        meanings: dict[Node, Node] = {}
+        budget = Budget()
+
+        def spelt(tree: Node) -> Node:
+            return tree.rewrite(lambda part: meanings.get(part, part))
+
+        for chain in working.chains:
+            name, last = chain.sides[0].tree, chain.sides[-1].tree
+            is_equation = all(side.relation in EQUALITIES for side in chain.sides)
+            if not (name and last and is_equation) or len([*spelt(last).walk()]) > MAX_MEANING:
                 continue
-            is_letter = core(ends[0].tree).kind in ("symbol", "function") and ends[0].forbidden
+            left, right = map(self._expression, (name, spelt(last)))
+            budget.spend(right.cost)
+            is_name = core(left.tree).kind in ("symbol", "function", "series") and left.forbidden
             # A number is no meaning: "xbar = 0" is a special case.
-            if is_letter and ends[1].symbols and not ends[1].forbidden:
-                meanings[sides[0].tree] = node("group", sides[-1].tree)
+            if is_name and right.symbols and not right.forbidden:
+                meanings[name] = node("group", spelt(last))
         for side in _sides(working):
             if side.tree and side.tree not in meanings:
-                side.tree = side.tree.rewrite(lambda part: meanings.get(part, part))
+                self.built_on |= {
+                    self._expression(e).tree for e in side.tree.walk() if e in meanings
+                }
+                side.tree = spelt(side.tree)
 
     def _survey(self, row: list[str | Side], is_special: bool) -> bool:
         """Note the words before each expression, and the clauses about a special case.
@@ -180,13 +203,15 @@ class Derivation:
             self.labelled.add(first)
         ends = [at + 1 for at, part in enumerate(row) if part in CLAUSE_ENDS]
         for start, end in zip([0, *ends], [*ends, len(row)], strict=True):
-            words: list[str] = [part for part in row[start - 1 : start] if part == "but"]
+            opening = ["but"] * (row[start - 1 : start] == ["but"])
+            words = list(opening)
             for part in row[start:end]:
                 if isinstance(part, str):
                     words.append(part.lower())
                     continue
                 chain = self.chain_of.get(part)
-                if chain and part is chain.sides[0] and self._is_special_case(chain, words):
+                said = [*opening, *words]
+                if chain and part is chain.sides[0] and self._is_special_case(chain, said):
                     self.special.update(each for each in row[start:end] if isinstance(each, Side))
                 self.words_before[part], words = words, []
         return len(sides) == 2 and sides[0] in self.special and lead in SPECIAL_CASE
@@ -196,10 +221,10 @@ class Derivation:
         if any(piece.text == r"\infty" for side in chain.sides[1:2] for piece in side.typed[-1:]):
             return True
         sides = self._expressions(chain.sides[:2])
-        if len(sides) < 2 or chain.sides[1].relation not in ("=", r"\to") or REASONS & {*words}:
+        if len(sides) < 2 or chain.sides[1].relation not in ("=", r"\to"):
             return False
         name, value = sides
-        is_said = not value.symbols or bool(SPECIAL_CASE.intersection(words[-2:]))
+        is_said = bool(SPECIAL_CASE & {*words[-2:]}) or not (value.symbols or REASONS & {*words})
         return is_said and name.is_trivial and not (name.forbidden or value.forbidden)
 
     def _is_number(self, side: Side) -> bool:
@@ -209,8 +234,10 @@ class Derivation:
         return any(not (each.forbidden or each.is_trivial) for each in self._expressions([side]))
 
     def _expressions(self, sides: list[Side]) -> list[Expression]:
-        given, symbols = self.key.given, self.key.symbols
-        return [formulas.expression(side.tree, given, symbols) for side in sides if side.tree]
+        return [self._expression(side.tree) for side in sides if side.tree]
+
+    def _expression(self, tree: Node) -> Expression:
+        return formulas.expression(tree, self.key.given, self.key.symbols)
 
     def _add_claims(self, side: Side, words: list[str]) -> None:
         chain = self.chain_of.get(side)

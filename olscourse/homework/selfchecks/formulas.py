@@ -161,9 +161,9 @@ def checked(tex: str, given: str) -> steps.Result:
     return steps.check(tidied(tex), given)
 
 
-def show_lines(tex: str, given: str) -> None:
+def show_lines(tex: str, given: str, only_if_ok: bool) -> None:
     """In a notebook, typeset the lines with their numbers and ticks."""
-    if "ipykernel" not in sys.modules:
+    if "ipykernel" not in sys.modules or (only_if_ok and not checked(tex, given).ok):
         return
     from IPython import display, get_ipython
 

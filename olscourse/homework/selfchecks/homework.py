@@ -77,7 +77,7 @@ class Homework:
                 raise AssertionError(report)
         else:
             if "tex" in answer:
-                formulas.show_lines(answer["tex"], key.given)
+                formulas.show_lines(answer["tex"], key.given, verdict.right and not verdict.remark)
             if key.kind == "value" and self.student_id in (NO_ID, ""):
                 report += "\n  Fill in STUDENT_ID in the first cell, then run every cell again."
         print(report)

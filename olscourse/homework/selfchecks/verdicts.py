@@ -25,8 +25,8 @@ BLANK = {
     "choice": "Put one letter between the quotation marks of `{}`, and run that cell.",
 }
 WRONG = {
-    "function": "It gives wrong numbers on other data. Try it on three points that you can do by "
-    "hand, and compare each step.",
+    "function": "It gives wrong numbers on other data. Check any earlier part that it uses, then "
+    "try it on three points that you can do by hand.",
     "value": "That is not the value for your sample. Check any earlier part that it uses, and do "
     "not round along the way.",
     "formula": "That is not equal to what the question asks for.",
@@ -94,17 +94,24 @@ def _judge_choice(key: Key, text: str) -> Verdict:
 def _judge_formula(key: Key, tex: str) -> Verdict:
     """Typing such as a/b c can be taken in two senses, and gets the benefit of the doubt."""
     try:
-        verdicts = (_judge_derivation(key, each) for each in derivations.readings(tex, key))
-        verdict = next(verdicts)
+        judged = ((_judge_derivation(key, each), each) for each in derivations.readings(tex, key))
+        verdict, found = next(judged)
         if not verdict.right:
-            verdict = next((other for other in verdicts if other.right), verdict)
+            verdict, found = next((other for other in judged if other[0].right), (verdict, found))
     except (StepError, RecursionError) as error:
         return Verdict(
             "unusable", f"That cannot be read: {formulas.plain(str(error))}.", doubt=UNREAD
         )
     working = formulas.checked(tex, key.given)
-    fails = working.first_false and working.first_false.rung in ("false", "unsure")
-    return replace(verdict, remark=working.message if fails else "")
+    failure = working.first_false
+    if not failure or failure.rung not in ("false", "unsure"):
+        return verdict
+    # The checker does not know the question's story, so it needs good cause to fault right work.
+    if verdict.right and (answer := found.answer) and not answer.has_a_slip:
+        is_on_the_way = failure.line < answer.line or verdict.doubt
+        if failure.rung != "false" or not is_on_the_way:
+            return verdict
+    return replace(verdict, remark=working.message)
 
 
 def _judge_derivation(key: Key, found: derivations.Derivation) -> Verdict:
@@ -112,6 +119,7 @@ def _judge_derivation(key: Key, found: derivations.Derivation) -> Verdict:
         "holds the right formula, but not as its one answer" if found.holds_right_formula else ""
     )
     if found.has_rivals():
+        doubt = doubt or "seems to give several answers"
         return Verdict("wrong", "That gives several different answers. Keep one.", doubt=doubt)
     if found.answer and found.match(found.answer.result) == 0:
         if found.is_for_something_else(found.answer):
@@ -130,10 +138,10 @@ def _judge_derivation(key: Key, found: derivations.Derivation) -> Verdict:
     if result.forbidden:
         allowed_names = key.symbols.split(",")
         if found.match(result) is None or _letters(result.forbidden) <= _letters(allowed_names):
-            doubt = doubt or "ends in other symbols, which may be a notation of the student's own"
+            doubt = doubt or "ends in other symbols, which may only be another notation"
         used, allowed = map(formulas.listed, [sorted(result.forbidden), allowed_names])
         advice = "Is a step left?"
-        if r"\hat{\beta}" in key.symbols:
+        if r"\hat{\beta}" in key.symbols and {"b", r"\beta"} & _letters(result.forbidden):
             advice += " Type an estimate with its hat, as in `beta0hat`."
         message = f"{taken} It may not use `{used}`, but only `{allowed}`. {advice}"
         return Verdict("wrong", message, doubt=doubt)

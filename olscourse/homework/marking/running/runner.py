@@ -150,7 +150,7 @@ class SubmissionRun:
                 if isinstance(error, ENVIRONMENT_ERRORS):
                     self.troubles[f"a cell stopped with {type(error).__name__}"] = None
                 elif complete and statement is not statements[-1]:  # Jupyter would have stopped.
-                    self.troubles[f"a cell was run on after {type(error).__name__}"] = None
+                    self.troubles[f"marking went on past a cell's {type(error).__name__}"] = None
         for name in mentioned:
             self._record(name)
         return complete
