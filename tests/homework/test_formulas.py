@@ -35,9 +35,15 @@ def test_a_typed_answer(keys, name, label, text):
     assert not re.search(r"\\[A-Za-z]|[_^]\{", mark.message + mark.remark)
 
 
-def test_a_false_line_is_named_and_costs_nothing(keys):
-    text = "sum (x_i - p)(y_i - m)\n= Sxy - p m\n= Sxy + n (xbar - p)(ybar - m)"
-    verdict = judge(keys["wrong_centre"][0], {"tex": text}, 0)
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("wrong_centre", "sum (x_i - p)(y_i - m)\n= Sxy - p m\n= Sxy + n (xbar - p)(ybar - m)"),
+        ("mothers_share", "b1tilde = (n a - n m c)/(n^2 - n^2 m^2)\n= (a - m c)/(1 - m^2)"),
+    ],
+)
+def test_a_false_line_is_named_and_costs_nothing(keys, name, text):
+    verdict = judge(keys[name][0], {"tex": text}, 0)
     assert verdict.right
     assert verdict.remark.startswith("Line 2 is false")
 

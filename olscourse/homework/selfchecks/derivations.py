@@ -60,7 +60,8 @@ class Claim:
     @property
     def has_a_slip(self) -> bool:
         """Whether a formula on the way differs from the result."""
-        steps = (e for e in self.expressions if e.results and not e.forbidden)
+        is_named = bool(self.expressions[0].forbidden)  # The question says what the name equals.
+        steps = (each for each in self.expressions[is_named:] if each.results)
         return any(core(e.tree).kind != "symbol" and not e.equals(self.result) for e in steps)
 
 

@@ -28,6 +28,7 @@ _R_SQUARED = (
     r"(?<![A-Za-z\\])([Rr])(?:2|[-_]?[Ss]q(?:uared?)?)(_?(?:hat|bar|tilde))?(?![A-Za-z\d^])"
 )
 _LAST_ROW = r"(?<![A-Za-z\\_])(?:[cdehmuvwxyzXY]n)+(?![A-Za-z])"
+_NAMES = {"[Vv]ar": "variance", "[Cc]ov": "covariance", "det": "determinant"}
 # Each pattern and what replaces it, in the order in which they are applied.
 _REWRITINGS = {
     # Markdown, comments, rules, and the numbers of lines and equations.
@@ -85,8 +86,10 @@ _REWRITINGS = {
     rf"(?<![\w\\])dot(?=\({_VECTORS}, ?{_VECTORS}\))\(([^,]+),": r"(\1'",
     r"(?<![\w\\'.])([a-z]) ?@ ?\1(?![\w.])|(?<![\w\\'.])([eyz])\.\2(?![\w.])": r"\1\2'\1\2",
     r"(?<![\w)}] )(?<![\w)}])<([a-z]), ?([a-z])>": r"\1'\2",
-    # A variance with nothing to act on is a name.
-    r"(?<![\w\\{])[Vv]ar(?= ?(?:[=)/*+]|$))": "variance",
+    # An operator with nothing to act on is a name, and lam is Python's lambda.
+    **{rf"(?<![\w\\{{]){short}(?= ?(?:[=)/*+]|$))": name for short, name in _NAMES.items()},
+    r"(?<![\w\\{])sum(?= =)": "total",
+    r"(?<![\w\\])lam\b": "λ",
     r"\b(?:math\.)?pow(?:er)?\(": "pow(",
     # x_1i has two subscripts, but a coefficient has one, and may multiply i.
     r"(?:(?<![abβ])(?<!a\})_|(?<=[xyzXYZeruvw]))(\d)_?([ij])(?![fns]\b)": r"_{\1\2} ",
