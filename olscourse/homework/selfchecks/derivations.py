@@ -111,9 +111,7 @@ class Derivation:
             return False
         beside = [claim.result for claim in self.candidates if _compete(claim, answer)]
         on_the_way = [e for e in answer.expressions if not (e.forbidden or e.is_trivial)]
-        offered = [
-            each for each in self.candidates if each.expressions[0].tree not in self.built_on
-        ]
+        offered = [c for c in self.candidates if c.expressions[0].tree not in self.built_on]
         general = [claim.result for claim in offered if claim.rank.general]
         lookalikes = [each for each in general if each.symbols == answer.result.symbols]
         # One false line on the way is a slip, and one lookalike is another coefficient's formula.
@@ -185,9 +183,8 @@ class Derivation:
                 meanings[name] = node("group", spelt(last))
         for side in _sides(working):
             if side.tree and side.tree not in meanings:
-                self.built_on |= {
-                    self._expression(e).tree for e in side.tree.walk() if e in meanings
-                }
+                used = meanings.keys() & side.tree.walk()
+                self.built_on |= {self._expression(name).tree for name in used}
                 side.tree = spelt(side.tree)
 
     def _survey(self, row: list[str | Side], is_special: bool) -> bool:

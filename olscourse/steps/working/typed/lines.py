@@ -234,6 +234,8 @@ def _fragments(row: list[Piece]) -> list[_Fragment]:
         arrow = piece.text == r"\to" and (not algebra or fragments[-1].states)
         prose = piece.is_word and not _is_operand(algebra, piece, after)
         if depth <= 0 and (prose or arrow or (piece.text in _BREAKS and not decimal)):
+            if prose and algebra[2:] and algebra[-1].text == algebra[-2].text == "-":
+                del algebra[-2:]  # A dash before a remark. A single one may be a minus.
             if algebra:
                 fragments.append(_Fragment([], []))
             fragments[-1].lead.append(piece)
@@ -259,10 +261,9 @@ def _cue(lead: Sequence[Piece], before: Cue, beside: bool) -> Cue:
 
 def _restricts(algebra: Sequence[Piece], row: Sequence[Piece]) -> bool:
     index, relation, *rest = (*(piece.text for piece in algebra), "")
-    is_time = "_t" in "".join(piece.text for piece in row if piece.text != "{")
-    return (is_time and [index, *rest] == ["t", "1", ""]) or (
-        index in ("i", "j") and relation in RELATIONS
-    )
+    if [index, *rest] == ["t", "1", ""]:  # "t = 1, ..., T", if t is a subscript
+        return "_t" in "".join(piece.text for piece in row if piece.text != "{")
+    return index in ("i", "j") and relation in RELATIONS
 
 
 class _Reader:

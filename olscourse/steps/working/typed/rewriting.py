@@ -93,8 +93,7 @@ _REWRITINGS = {
     r"\b(?:math\.)?pow(?:er)?\(": "pow(",
     # x_1i has two subscripts, but a coefficient has one, and may multiply i.
     r"(?:(?<![abβ])(?<!a\})_|(?<=[xyzXYZeruvw]))(\d)_?([ij])(?![fns]\b)": r"_{\1\2} ",
-    # A dash before a remark, and a limit in words.
-    r"(?<=\S) {1,9}(?:--+|—|-(?= the [a-z]))(?= [A-Za-z]{2})(?! (?:the )?\w+ ?[-+*/^(_])": ",",
+    # A limit in words.
     r"(?:(?<=[>→])|(?<=\bto)|(?<=approaches)) ?inf(?:inity)?\b": " ∞",
     r"\b([Aa]s \\?\w+) ?(?:->|→|(?:goes|tends) to|approaches)(?= ?(?:\d|∞|\\infty))": r"\1 \\to ",
     # "iff" brings in a special case, as in "iff m = 0", or else the next step.
