@@ -22,7 +22,9 @@ def writing_in(notebooks: list[list[Cell]], master: Master) -> Writing:
 def _writing_in(cells: list[Cell], master: Master) -> Iterator[tuple[str, Cell]]:
     for cell, _, name, is_given in place(cells, master):
         yield ELSEWHERE if is_given else name, cell
-        question = master.written[name].question if name and is_given else cell.source
+        if not (name and is_given):
+            continue
+        question = master.written[name].question
         if len(LINK.sub(r"\1", cell.source)) > len(LINK.sub(r"\1", question)):
             at_its_foot = cell.source.split("\n")[question.count("\n") + 1 :]
             yield name, Cell(False, "\n".join(at_its_foot), (), cell.pictures)

@@ -14,13 +14,13 @@ from olscourse.homework.selfchecks.formulas import Expression
 from olscourse.homework.selfchecks.keys import Key
 from olscourse.steps import StepError
 from olscourse.steps.evaluating.data_set import Budget
+from olscourse.steps.judging.counterexamples import ORDERINGS
 from olscourse.steps.reading.tree import Node, core, node, unwrap
 from olscourse.steps.working.typed.brackets import HABITS, Habits
 from olscourse.steps.working.typed.lines import Chain, Side, Working, read
 
 ONE_HABIT = [habits for habits in HABITS if sum(habits) <= 1]
 EQUALITIES = {"", "=", ":=", "=:", r"\to", r"\approx"}
-BOUNDS = {"<", ">", r"\le", r"\ge"}
 SPECIAL_CASE = {"if", "when", "whenever", "at", "with", "for", "setting", "case"}
 CLAUSE_ENDS = {".", "which", "but"}  # A condition after one says nothing of what came before.
 NEGATIONS = {"not", "never", "isn't", "than"}
@@ -254,7 +254,7 @@ class Derivation:
     def _runs(self, chain: Chain) -> Iterator[list[Side]]:
         """The sides up to an inequality or approximation. A special case is a run of its own."""
         sides = chain.sides
-        if len(sides) > 2 and self._is_number(sides[0]) and sides[1].relation in BOUNDS:
+        if len(sides) > 2 and self._is_number(sides[0]) and sides[1].relation in ORDERINGS:
             sides = sides[1:]
         run = sides[:1]
         for side in sides[1:]:
@@ -263,7 +263,7 @@ class Derivation:
             if side.relation not in EQUALITIES:
                 bound = self._expressions([side])
                 is_plain = any(each.is_trivial and not each.forbidden for each in bound)
-                if len(run) > 1 or (side.relation in BOUNDS and is_plain):
+                if len(run) > 1 or (side.relation in ORDERINGS and is_plain):
                     yield run
                 return
             ends = self._is_number(side) and (side in self.special or side.relation != "=")

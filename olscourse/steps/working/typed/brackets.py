@@ -81,7 +81,6 @@ def bracketed(side: Sequence[Piece], habits: Habits) -> list[str]:
     for at, token in enumerate(tokens):
         following = tokens[at + 1] if at + 1 < len(tokens) else ""
         end = closing(tokens, at + 1) if following in ("(", "[", "{", r"\{") else None
-        is_tight = bool(following) and not side[at + 1].spaced
         if word(token) in _CALLS and (end or (following and word(token) == "sqrt")):
             before, after = (part.split() for part in _CALLS[word(token) or ""])
             spelt[at][-1:] = before
@@ -95,9 +94,10 @@ def bracketed(side: Sequence[Piece], habits: Habits) -> list[str]:
                 raise StepError("pow takes a base and a power, as in pow(a, 2)")
             comma = at + 2 + len(base)
             spelt[at][-1], spelt[comma], spelt[end] = "(", [")", "^", "{"], ["}", ")"]
-        elif token == r"\sum" and following == "(" and end and habits.sums_are_calls and is_tight:
-            spelt[at].insert(-1, "(")
-            spelt[end].append(")")
+        elif token == r"\sum" and following == "(" and end and habits.sums_are_calls:
+            if not side[at + 1].spaced:
+                spelt[at].insert(-1, "(")
+                spelt[end].append(")")
         elif token == r"\sum" and tokens[at + 1 : at + 3] == ["_", "1"]:
             spelt[at + 2] = ["{", "i", "=", "1", "}"]
         elif token == "^" and following == "(" and end:
